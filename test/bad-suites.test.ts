@@ -21,7 +21,7 @@ const withSchema = (command: unknown) => ({ ...one(command), "schema.json": SCHE
 
 describe.concurrent("a bad suite exits 2 with the place, the cause and the next step", () => {
   test.for<[Record<string, unknown>, string]>([
-    [{ "scenarios/a.json": '{\n "start": {},\n}' }, "scenarios/a.json:3:1: invalid JSON"],
+    [{ "scenarios/a.json": '{\n "start": {},\n,}' }, "scenarios/a.json:3:1: invalid JSON"],
     [{ "scenarios/a.json": "" }, "scenarios/a.json:1:1: invalid JSON"],
     [{ "scenarios/a.json": "null" }, "must be of type object or array"],
     [{ "scenarios/a.json": Buffer.from("\ufeff[]", "utf16le") }, "encode the text as UTF-8"],

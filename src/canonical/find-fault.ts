@@ -44,8 +44,9 @@ export function throwFirstFault(text: string): void {
         const token = text.slice(offset, offset + length);
         const shown = token.slice(0, 40);
         if (/^-?\d+$/.test(token) && String(value) !== token) {
-          const problem = `the integer ${shown} is past 2^53 and would lose digits`;
-          throw new JsonError(problem, "write 64-bit integers as strings", path(), offset);
+          const problem = `${shown} is past 2^53, where two integers can read as one number`;
+          const asDouble = Number.isFinite(value) ? `, and a double with an exponent, as ${value.toExponential()}` : "";
+          throw new JsonError(problem, `write 64-bit integers as strings${asDouble}`, path(), offset);
         }
         if (!Number.isFinite(value)) throw new JsonError(`${shown} is infinite`, NON_FINITE_REMEDY, path(), offset);
       },

@@ -1,27 +1,35 @@
+import { blankChannels, blankProblem } from "../compare/blank.js";
+import { glob } from "../model/glob.js";
 import type { Finding, KnownUse, Report, RuleState, ScenarioResult } from "../model/report.js";
 import { byText, count, listSome } from "../model/words.js";
 
-function staleFinding({ entry, source, covers }: KnownUse): Finding {
+function staleFinding({ entry, source, covers }: KnownUse, results: readonly ScenarioResult[]): Finding {
   const { engine, scenario, path, from, kind } = entry;
+  const isCovered = glob(scenario);
+  const passes = results.every(
+    (result) => result.engine !== engine || !isCovered(result.id) || result.status === "pass",
+  );
+  const mayMove = from !== undefined && !passes;
   const claim =
     path !== undefined
       ? `nothing differs at ${path}`
-      : from !== undefined
+      : mayMove
         ? `the first difference is not at ${from}`
-        : `there is no ${kind} finding`;
-  const next =
-    from !== undefined && covers > 0
-      ? "If it is earlier, the port has slid back. If the port has come further, move the entry with --record-known"
-      : "Remove it";
+        : kind === undefined
+          ? "nothing differs any more"
+          : `there is no ${kind} finding`;
+  const next = mayMove
+    ? "If it is earlier, the port has slid back. If the port has come further, move the entry with --record-known"
+    : "Remove it";
   const message = `this entry of known.json no longer matches: ${covers > 0 ? claim : "there is no such scenario"}. ${next}`;
   return { scenario, engine, kind: "stale-known", message, source };
 }
 
-function staleFindings({ known = [], suite, shard }: Report): Finding[] {
+function staleFindings({ known = [], suite, shard, scenarios }: Report): Finding[] {
   const sawWholeSuite = !suite.selection && (shard?.index ?? 1) === 1;
   return known
     .filter(({ matched, played, covers }) => !matched && played === covers && (covers > 0 || sawWholeSuite))
-    .map(staleFinding);
+    .map((use) => staleFinding(use, scenarios));
 }
 
 function ruleState(rule: RuleState, citing: readonly ScenarioResult[]): RuleState["engines"][string] {
@@ -32,9 +40,38 @@ function ruleState(rule: RuleState, citing: readonly ScenarioResult[]): RuleStat
   return has("skip") ? "skip" : has("known") ? "known" : "pass";
 }
 
-function enginesComparedOnNothing({ command, engines, scenarios, shard }: Report): string[] {
-  if ((command !== "run" && command !== "diff") || (shard && scenarios.length === 0)) return [];
-  return engines.filter((engine) => !scenarios.some((result) => result.engine === engine && result.comparisons > 0));
+const blankOf = ({ blank = {} }: Report): string[] => blankChannels(Object.entries(blank));
+
+function enginesComparedOnNothing(report: Report): string[] {
+  const { command, engines, scenarios, shard, viewsCompared } = report;
+  if (command !== "run" && command !== "diff") return viewsCompared === 0 ? engines : [];
+  const blank = shard ? [] : blankOf(report);
+  return engines.filter((engine) => {
+    const results = scenarios.filter((result) => result.engine === engine);
+    const played = results.filter(({ channels }) => channels !== undefined);
+    // Whether the scenarios that a shard skips leave nothing is for the merge to say.
+    if (shard && played.length === 0) return false;
+    // A refusal that was checked does not stand in for checkpoints that were not.
+    const withCheckpoints = played.filter(({ checkpoints }) => checkpoints > 0);
+    const comparesNoView = ({ status, channels = {} }: ScenarioResult): boolean =>
+      (status === "pass" || status === "skip") && Object.keys(channels).every((channel) => blank.includes(channel));
+    return (
+      results.every(({ comparisons }) => comparisons === 0) ||
+      (withCheckpoints.length > 0 && withCheckpoints.every(comparesNoView))
+    );
+  });
+}
+
+/** The verdict that a report's facts give, whatever its `ok` says. */
+export function isOk(report: Report): boolean {
+  const { findings, scenarios, checks = [], refused, shard, suite } = report;
+  return (
+    [...findings, ...staleFindings(report)].every(({ known }) => known) &&
+    [...scenarios, ...checks].every(({ status }) => status !== "fail") &&
+    refused === undefined &&
+    enginesComparedOnNothing(report).length === 0 &&
+    (blankOf(report).length === 0 || shard !== undefined || suite.selection !== undefined)
+  );
 }
 
 /** The lines that follow from a report's facts. A merge takes them out of each shard, and draws them again from the whole. */
@@ -44,6 +81,7 @@ export function drawnLines(report: Report): Pick<Report, "warnings" | "notVerifi
   const anyCompared = scenarios.some(({ comparisons }) => comparisons > 0);
   const notVerified = [
     ...enginesComparedOnNothing(report).map((engine) => `${engine}: it was compared on nothing, so it cannot pass`),
+    ...(shard ? [] : blankOf(report)).map((channel) => `the channel "${channel}": ${blankProblem(channel)}`),
     ...rules
       .filter(({ cited }) => cited === 0)
       .map(({ id, uncovered }) => `the rule ${id}: ${uncovered ?? "no scenario cites it"}`),
@@ -86,10 +124,7 @@ export function conclude(report: Report): Report {
   });
   return {
     ...report,
-    ok:
-      findings.every(({ known }) => known) &&
-      report.refused === undefined &&
-      enginesComparedOnNothing(report).length === 0,
+    ok: isOk(report),
     scenarios: report.scenarios.toSorted((a, b) => byText(a.id, b.id) || byEngine(a, b)),
     findings: findings.sort(
       (a, b) => byText(a.scenario, b.scenario) || (report.against === undefined ? byEngine(a, b) : 0),

@@ -1,7 +1,8 @@
+import { addDigest, type Blank } from "../compare/blank.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Campaign, KnownUse, Report } from "../model/report.js";
 import { listSome } from "../model/words.js";
-import { conclude, drawnLines } from "./conclude.js";
+import { conclude, drawnLines, isOk } from "./conclude.js";
 
 export interface SavedReport {
   file: string;
@@ -20,7 +21,16 @@ const SHARED: [(report: Report) => unknown, string][] = [
 
 function assertOneWholeRun(saved: readonly SavedReport[], first: SavedReport): void {
   const seen = new Map<number, string>();
+  const identities = new Map<string, { identity: string; file: string }>();
   for (const { file, report } of saved) {
+    for (const [engine, identity] of Object.entries(report.shard?.engines ?? {})) {
+      const earlier = identities.get(engine) ?? { identity, file };
+      identities.set(engine, earlier);
+      if (earlier.identity !== identity)
+        throw new HarnessError(
+          `In ${file} the engine "${engine}" is ${identity}, and in ${earlier.file} it is ${earlier.identity}. Merge only the shards of one run.`,
+        );
+    }
     const differing = SHARED.find(([of]) => JSON.stringify(of(report)) !== JSON.stringify(of(first.report)));
     if (differing) throw new HarnessError(`${file} ${differing[1]} ${first.file}. Merge only the shards of one run.`);
     const { index = 1, count = 1 } = report.shard ?? {};
@@ -60,7 +70,7 @@ export function merge(saved: readonly SavedReport[]): Report {
   const [first] = saved;
   if (!first) throw new HarnessError("Name one JSON report, or those of all the shards of a run.");
   assertOneWholeRun(saved, first);
-  if (!first.report.shard) return first.report;
+  if (!first.report.shard) return { ...first.report, ok: first.report.ok && isOk(first.report) };
   const reports = saved.map(({ report }) => report).sort((a, b) => (a.shard?.index ?? 0) - (b.shard?.index ?? 0));
   const ownLines = (kind: "warnings" | "notVerified"): string[] =>
     reports.flatMap((report) => {
@@ -70,6 +80,9 @@ export function merge(saved: readonly SavedReport[]): Report {
   // Every shard tells of an engine's wrong version, under the scenario "*".
   const findings = reports.flatMap((report) => report.findings).filter(({ kind }) => kind !== "stale-known");
   const written = reports.flatMap((report) => report.written ?? []);
+  const blank: Blank = new Map();
+  for (const report of reports)
+    for (const [channel, digest] of Object.entries(report.blank ?? {})) addDigest(blank, channel, digest);
   return conclude({
     ...first.report,
     shard: undefined,
@@ -80,6 +93,8 @@ export function merge(saved: readonly SavedReport[]): Report {
       ).values(),
     ],
     known: mergedKnown(reports),
+    blank: blank.size > 0 ? Object.fromEntries(blank) : undefined,
+    viewsCompared: reports.some(({ viewsCompared }) => viewsCompared === 0) ? 0 : undefined,
     unmatched: first.report.unmatched?.filter((rule) => reports.every(({ unmatched }) => unmatched?.includes(rule))),
     campaign: mergedCampaign(reports.flatMap(({ campaign }) => campaign ?? [])),
     written: first.report.written && written,

@@ -1,9 +1,8 @@
 import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
-import { conclude } from "./conclude.js";
 import type { Contest } from "./judge/judge-scenario.js";
 import { judgeSuite } from "./judge/judge-suite.js";
-import { checkToleranceHasValues, orphanFindings } from "./judge/lock-entry.js";
+import { checkRulesAgainstLock, orphanFindings } from "./judge/lock-entry.js";
 import { Screenshots } from "./judge/screenshots.js";
 import { liveSide } from "./judge/sides.js";
 import { recordingKnown } from "./record-known.js";
@@ -24,7 +23,7 @@ function judge(session: Session, options: JudgeOptions, command: "run" | "diff",
 
 /** Replays scenarios against the lock. */
 export function run(options: JudgeOptions): Promise<Report> {
-  return Session.run(options, { lock: true, check: checkToleranceHasValues }, async (session) => {
+  return Session.run(options, { lock: true, check: checkRulesAgainstLock }, async (session) => {
     const { suite, viewing, lock } = session;
     const selected = select(suite, options);
     const pools = await session.engines(session.everyEngine);
@@ -39,12 +38,12 @@ export function run(options: JudgeOptions): Promise<Report> {
     );
     // Orphans belong to no shard, so the first one takes them.
     if (!report.suite.selection && (options.shard?.index ?? 1) === 1)
-      report.findings.push(...orphanFindings(session, report.engines[0] as string));
+      report.findings = report.findings.concat(orphanFindings(session, report.engines[0] as string));
     const behind = selected.some(({ id }) => lock.entries.has(id) && lock.entries.get(id)?.version !== version);
     if (behind && version !== undefined)
       report.warnings.push(`Some of the lock was not pinned at version ${version}. Run \`harness update\`.`);
     report.warnings.push(...(screenshots?.warnings ?? []));
-    return conclude(report);
+    return session.finish(report);
   });
 }
 
@@ -71,6 +70,6 @@ export function diff(options: JudgeOptions): Promise<Report> {
     const report = await judge(session, options, "diff", actual ? [{ expected, actual, witness }] : []);
     if (witness)
       report.notVerified.push(`${witness.name}: a third engine only says who stands alone, and is not judged`);
-    return conclude(report);
+    return session.finish(report);
   });
 }

@@ -2,13 +2,13 @@ import { glob } from "../model/glob.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Shard } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
-import { didYouMean, listSome } from "../model/words.js";
+import { clip, didYouMean, listSome } from "../model/words.js";
 import type { Suite } from "../suite/suite.js";
 import type { Options } from "./options.js";
 
 function noSuch(what: string, typed: string, names: string[]): HarnessError {
   const hint = didYouMean(typed, names) || (names.length > 0 ? ` There are: ${listSome(names)}.` : "");
-  return new HarnessError(`No scenario ${what} "${typed}".${hint}`);
+  return new HarnessError(`No scenario ${what} "${clip(typed, 200)}".${hint}`);
 }
 
 /** An id or a glob. A folder, or the file's path as a shell completes it, does as well. */

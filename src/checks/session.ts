@@ -2,7 +2,8 @@ import { availableParallelism } from "node:os";
 import { shellWord } from "../engine/platform.js";
 import { Trace } from "../engine/trace.js";
 import { HarnessError } from "../model/harness-error.js";
-import { listSome } from "../model/words.js";
+import { ENGINE_LOG, type Report } from "../model/report.js";
+import { didYouMean, listSome } from "../model/words.js";
 import { checkLabels } from "../replay/check-labels.js";
 import { EnginePool } from "../replay/engine-pool.js";
 import type { Viewing } from "../replay/viewer.js";
@@ -10,6 +11,7 @@ import { engineSpec } from "../suite/engine-specs.js";
 import { type Lock, readLock } from "../suite/lock.js";
 import { reasonOf } from "../suite/read-bytes.js";
 import { readSuite, type Suite } from "../suite/suite.js";
+import { conclude } from "./conclude.js";
 import type { CompareOptions, Observed, Progress } from "./options.js";
 
 export type SessionOptions = CompareOptions & Observed;
@@ -27,13 +29,18 @@ function checkOptions({ jobs, timeout, shard }: SessionOptions): void {
   }
 }
 
-function openTrace(path: string): Trace {
+function openTrace(path: string, stop: (reason: HarnessError) => void): Trace {
+  const unwritable = (error: unknown): HarnessError =>
+    new HarnessError(`--trace ${path} cannot be written: ${reasonOf(error)}. Name another file, or leave --trace out.`);
   try {
-    return new Trace(path);
+    return new Trace(path, (error) => stop(unwritable(error)));
   } catch (error) {
-    throw new HarnessError(`--trace ${path} cannot be written: ${reasonOf(error)}.`);
+    throw unwritable(error);
   }
 }
+
+/** yargs would read `help` as a call for help, and `-x` as a flag. A scenario's path names it as well as its id. */
+const asArgument = (id: string): string => (id === "help" || id.startsWith("-") ? `scenarios/${id}.json` : id);
 
 /** One command's suite and engines. Whatever happens, no process is left when `Session.run` settles. */
 export class Session {
@@ -49,8 +56,8 @@ export class Session {
     this.options = options;
     this.suite = suite;
     this.lock = lock;
-    this.viewing = { rules: suite.config.channels, seenChannels: new Set(), matched: new Set() };
-    this.#trace = options.trace === undefined ? undefined : openTrace(options.trace);
+    this.viewing = { rules: suite.config.channels, seenChannels: new Set(), matched: new Set(), blank: new Map() };
+    this.#trace = options.trace === undefined ? undefined : openTrace(options.trace, (reason) => this.#abort(reason));
   }
 
   /** Reads and checks the whole suite first. A command that needs no lock is not held up by a bad one. */
@@ -72,6 +79,7 @@ export class Session {
     try {
       const result = await work(session);
       await session.closeEngines();
+      if (session.#stop.signal.reason instanceof HarnessError) throw session.#stop.signal.reason;
       return result;
     } finally {
       options.signal?.removeEventListener("abort", abort);
@@ -87,6 +95,48 @@ export class Session {
 
   async closeEngines(): Promise<void> {
     await Promise.all([...this.#pools.values()].map((pool) => pool.close()));
+  }
+
+  /** Ends the engines, and adds to the report what they did after their last reply. */
+  async takeLastWords(report: Pick<Report, "findings" | "warnings">): Promise<void> {
+    await this.closeEngines();
+    for (const { spec, lateFaults } of this.#pools.values()) {
+      for (const { fault, log } of lateFaults.values()) {
+        const message = `after its last reply, the engine ${fault.message}`;
+        if (fault.kind !== "crash")
+          report.findings.push({ scenario: "*", engine: spec.name, kind: "protocol", message, [ENGINE_LOG]: log });
+        else
+          report.warnings.push(
+            `${spec.name}: ${message}. That may be a sign of damaged memory; --trace FILE shows its output.`,
+          );
+      }
+      lateFaults.clear();
+    }
+  }
+
+  /** Ends the engines, and concludes the report with all that they have shown. */
+  async finish(report: Report): Promise<Report> {
+    await this.takeLastWords(report);
+    const answered = [...this.#pools.values()].filter((pool) => pool.answered);
+    for (const { name, channels = [] } of answered.map(({ spec }) => spec)) {
+      const seen = [...this.viewing.seenChannels];
+      for (const channel of seen.length > 0 && !report.shard ? channels.filter((one) => !seen.includes(one)) : [])
+        report.warnings.push(
+          `harness.json: "${channel}" in the "channels" of ${name} matched nothing.${didYouMean(channel, seen)}`,
+        );
+    }
+    const engines = answered.map(({ spec, info }) => [
+      spec.name,
+      info ? `${info.name} ${info.version}` : "an engine with no name",
+    ]);
+    // `run` has the whole lock to tell by, and has done so.
+    const blank =
+      report.command === "run" || this.viewing.blank.size === 0 ? undefined : Object.fromEntries(this.viewing.blank);
+    return conclude({
+      ...report,
+      blank,
+      shard: report.shard && { ...report.shard, engines: Object.fromEntries(engines) },
+    });
   }
 
   progress(progress: Progress): void {
@@ -156,9 +206,9 @@ export class Session {
   /** A command for the user to type, with the flags of this one that it needs. */
   commandLine(words: readonly string[], engines: readonly string[]): string {
     const { suite, timeout } = this.options;
-    const flags = engines.flatMap((engine) => ["--engine", engine]);
+    const flags = engines.flatMap((engine) => (engine.startsWith("-") ? `--engine=${engine}` : ["--engine", engine]));
     if (suite !== undefined) flags.push("--suite", suite);
     if (timeout !== undefined) flags.push("--timeout", String(timeout));
-    return ["harness", ...words, ...flags].map(shellWord).join(" ");
+    return ["harness", ...words.map(asArgument), ...flags].map(shellWord).join(" ");
   }
 }

@@ -17,7 +17,7 @@ export function unmatchedRules({ suite, viewing }: Session): string[] {
         "tolerance",
         rule?.tolerance.map(({ path }) => path),
       ),
-      ...unmatched("reload", rule?.reload || []),
+      ...unmatched("reload", [...(rule?.reload || []), ...(rule?.grows ?? [])]),
     ];
   });
 }

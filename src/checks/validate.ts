@@ -1,14 +1,15 @@
 import type { Report } from "../model/report.js";
+import { didYouMean } from "../model/words.js";
 import type { Lock } from "../suite/lock.js";
 import type { Suite } from "../suite/suite.js";
 import { conclude } from "./conclude.js";
 import { draftReport } from "./draft-report.js";
-import { checkToleranceHasValues, lockFinding, orphanFindings } from "./judge/lock-entry.js";
+import { checkRulesAgainstLock, lockFinding, orphanFindings } from "./judge/lock-entry.js";
 import { select } from "./select.js";
 import { Session, type SessionOptions } from "./session.js";
 
 function checkStrictly(suite: Suite, lock: Lock): void {
-  checkToleranceHasValues(suite, lock);
+  checkRulesAgainstLock(suite, lock);
   for (const { place, message } of suite.ruleBook.gaps) suite.folder.problems.add(place, message);
 }
 
@@ -23,6 +24,12 @@ export function validate(options: SessionOptions): Promise<Report> {
     ];
     if (session.lock.entries.size > 0) report.findings = stale;
     else if (stale.length > 0) report.warnings.push("The suite has no lock yet. `harness update` pins one.");
+    const names = [...session.suite.config.engines.keys()];
+    for (const { entry, source } of session.suite.known.filter(({ entry }) => !names.includes(entry.engine))) {
+      report.warnings.push(
+        `${source}: harness.json has no engine "${entry.engine}", so this entry counts only when --engine is typed just so.${didYouMean(entry.engine, names)}`,
+      );
+    }
     report.notVerified.push("any engine: `harness run` plays them");
     if (!session.suite.schema?.ops) report.notVerified.push('the names and fields of ops: no schema.json lists "ops"');
     return conclude(report);

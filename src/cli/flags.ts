@@ -30,6 +30,14 @@ export function numberFlag(name: string, describe: string, { whole = true, least
   return { type: "string", requiresArg: true, describe, coerce } as const satisfies Flag;
 }
 
+/** The names of the flags that take no value. */
+export const SWITCHES = new Set<string>();
+
+export function switchFlag(name: string, describe: string) {
+  SWITCHES.add(name);
+  return { type: "boolean", describe } as const satisfies Flag;
+}
+
 function parseShard(typed: string | string[]): Shard {
   const [, index, count] = /^(\d+)\/(\d+)$/.exec(last(typed)) ?? [];
   return { index: Number(index), count: Number(count) };
@@ -50,7 +58,13 @@ export const report = {
 export const rule = listFlag("Only scenarios that cite this rule; repeatable");
 export const shard = { ...textFlag("Play one part of the work, as i/n"), coerce: parseShard };
 export const screenshots = textFlag("Write the engine's screenshot of each checkpoint to this folder");
-export const scenarios = { type: "string", array: true, describe: "Ids or globs (default: all)" } as const;
+export const scenarios = {
+  type: "string",
+  array: true,
+  default: [] as string[],
+  defaultDescription: "all",
+  describe: "Ids or globs",
+} as const;
 export const maxTests = numberFlag("max-tests", "The most replays that shrinking one find may take (default: 4000)", {
   least: 0,
 });
@@ -69,7 +83,7 @@ export const comparing = {
   rule,
   shard,
   report,
-  bail: { type: "boolean", describe: "Stop after the first scenario that fails" },
-  "no-skips": { type: "boolean", describe: "Fail a scenario that the engine lacks a feature for" },
-  "record-known": { type: "boolean", describe: 'Write a "from" entry to known.json for each scenario that differs' },
+  bail: switchFlag("bail", "Stop after the first scenario that fails"),
+  "no-skips": switchFlag("no-skips", "Fail a scenario that the engine lacks a feature for"),
+  "record-known": switchFlag("record-known", 'Write a "from" entry to known.json for each scenario that differs'),
 } as const;

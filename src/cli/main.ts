@@ -2,6 +2,7 @@
 import yargs from "yargs";
 import { HarnessError } from "../model/harness-error.js";
 import { plainText } from "../report/plain-text.js";
+import { removeOldReports, takeWordsAfterDashes, withPlainSwitches } from "./arguments.js";
 import { auditCommand } from "./audit.js";
 import { diffCommand } from "./diff.js";
 import { fuzzCommand } from "./fuzz.js";
@@ -33,13 +34,19 @@ const COMMANDS = [
   reportCommand,
 ];
 
-const cli = yargs(process.argv.slice(2))
+const cli = yargs()
   .scriptName("harness")
   .usage("$0 <command>\n\nA referee for deterministic engines. Exit 0: all agreed. 1: findings. 2: could not run.")
   .version(HARNESS_VERSION)
   .alias("h", "help")
   .locale("en")
-  .parserConfiguration({ "boolean-negation": false, "dot-notation": false, "parse-positional-numbers": false })
+  .parserConfiguration({
+    "boolean-negation": false,
+    "dot-notation": false,
+    "parse-positional-numbers": false,
+    "populate--": true,
+  })
+  .middleware(takeWordsAfterDashes)
   .demandCommand(1, "Name a command.")
   .recommendCommands()
   .strict()
@@ -53,7 +60,9 @@ for (const add of COMMANDS) add(cli);
 process.stdout.on("error", () => {});
 
 try {
-  await cli.parseAsync();
+  const args = process.argv.slice(2);
+  removeOldReports(args);
+  await cli.parseAsync(withPlainSwitches(args));
 } catch (error) {
   // The system's errors, such as a full disk, say enough in their message. Anything else is a bug, and keeps its stack.
   const expected =

@@ -1,8 +1,8 @@
 import type { Argv } from "yargs";
-import { playing, report, rule, scenarios, shard } from "./flags.js";
+import { playing, report, rule, scenarios, shard, switchFlag } from "./flags.js";
 import { perform } from "./perform.js";
 
-const keepVersion = { type: "boolean", describe: 'Move pinned rows although "version" is not raised' } as const;
+const keepVersion = switchFlag("keep-version", 'Move pinned rows although "version" is not raised');
 
 export function updateCommand(cli: Argv): void {
   cli.command(

@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../canonical/json.js";
+import { child, isObject, type Json } from "../canonical/json.js";
 import type { ChannelRule } from "../model/channel-rules.js";
 import type { PathPattern } from "../model/path-pattern.js";
 
@@ -43,6 +43,22 @@ function toWords(value: Json): Json {
 
 export function without(view: Json, patterns: readonly PathPattern[], matched: MatchedPatterns): Json {
   return rewriteAll(view, patterns, matched, () => undefined);
+}
+
+/** The view after a load, less what the load appended to the arrays that may grow. */
+export function lessGrowth(before: Json, after: Json, grows: readonly PathPattern[], matched: MatchedPatterns): Json {
+  const trim = (pattern: PathPattern, was: Json | undefined, is: Json, cursor: number[]): Json => {
+    if (cursor.length === 0 || typeof is !== "object" || is === null) return is;
+    if (pattern.matched(cursor) && Array.isArray(was) && Array.isArray(is)) {
+      matched.add(pattern);
+      return is.slice(0, was.length);
+    }
+    const below = (step: string, member: Json): Json =>
+      trim(pattern, child(was, step), member, pattern.advance(cursor, step));
+    if (Array.isArray(is)) return is.map((item, i) => below(String(i), item));
+    return Object.fromEntries(Object.entries(is).map(([key, member]) => [key, below(key, member)]));
+  };
+  return grows.reduce((view, pattern) => trim(pattern, before, view, pattern.start), after);
 }
 
 /** A view as it is hashed. The engine's own value is left as it was. */

@@ -2,7 +2,7 @@ import type { Json } from "../canonical/json.js";
 import type { Tolerance } from "../model/channel-rules.js";
 import type { PathPattern } from "../model/path-pattern.js";
 import type { KnownEntry } from "../model/report.js";
-import { diffValues, type FieldDifference } from "./diff-values.js";
+import { diffValues, type FieldDifference, type MayShift } from "./diff-values.js";
 import { DifferenceList } from "./difference-list.js";
 
 export interface KnownPath {
@@ -52,6 +52,12 @@ export function compareView(
     for (const { entry } of excuses) result.entries.add(entry);
     (excuses.length > 0 ? known : unexcused).add(difference);
   };
-  diffValues(expected, actual, sort, tolerances.length === 0);
+  // A tolerance and a known path speak of the item at an index, so what they reach is paired by index.
+  const mayShift: MayShift = (path, sameLength) =>
+    !(sameLength && tolerances.length > 0) &&
+    allowances.knownPaths.every(
+      ({ pattern }) => pattern.covers([channel, ...path]) || !pattern.reaches([channel, ...path]),
+    );
+  diffValues(expected, actual, sort, mayShift);
   return result;
 }

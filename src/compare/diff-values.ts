@@ -20,12 +20,16 @@ interface Hunk {
   added: number;
 }
 
-function align(expected: Json[], actual: Json[], shiftEqualLengths: boolean): Hunk[] {
+/** Whether the items of the two arrays at `path` may be paired other than by index. */
+export type MayShift = (path: readonly string[], sameLength: boolean) => boolean;
+
+function align(expected: Json[], actual: Json[], mayShift: boolean): Hunk[] {
   const sameLength = expected.length === actual.length;
   const itemByItem = [{ expectedAt: 0, actualAt: 0, removed: expected.length, added: actual.length }];
+  if (!mayShift) return itemByItem;
   let maxEditLength = MAX_EDITS;
   if (sameLength) {
-    if (!shiftEqualLengths || expected.length < 3) return itemByItem;
+    if (expected.length < 3) return itemByItem;
     // A shift is only believed when it explains the arrays in fewer edits than changed items do.
     const changed = expected.reduce<number>((sum, item, i) => sum + Number(!equalJson(item, actual[i])), 0);
     if (changed < 3) return itemByItem;
@@ -47,15 +51,12 @@ function align(expected: Json[], actual: Json[], shiftEqualLengths: boolean): Hu
   return hunks;
 }
 
-/**
- * Visits every field that differs, with keys in canonical order. An inserted or removed array item is one difference.
- * `shiftEqualLengths: false` keeps arrays of one length paired by index, which a tolerance depends on.
- */
+/** Visits every field that differs, with keys in canonical order. An inserted or removed array item is one difference. */
 export function diffValues(
   expectedRoot: Json | undefined,
   actualRoot: Json | undefined,
   visit: (difference: FieldDifference) => void,
-  shiftEqualLengths = true,
+  mayShift: MayShift = () => true,
 ): void {
   const path: string[] = [];
   const descend = (step: string | number, expected: Json | undefined, actual: Json | undefined): void => {
@@ -69,7 +70,8 @@ export function diffValues(
       const keys = new Set([...Object.keys(expected), ...Object.keys(actual)]);
       for (const key of [...keys].sort()) descend(key, child(expected, key), child(actual, key));
     } else if (Array.isArray(expected) && Array.isArray(actual)) {
-      for (const { expectedAt, actualAt, removed, added } of align(expected, actual, shiftEqualLengths)) {
+      const hunks = align(expected, actual, mayShift(path, expected.length === actual.length));
+      for (const { expectedAt, actualAt, removed, added } of hunks) {
         for (let i = 0; i < removed; i++) {
           descend(expectedAt + i, expected[expectedAt + i], i < added ? actual[actualAt + i] : undefined);
         }

@@ -32,6 +32,8 @@ export class Connection {
   readonly log = new LogTail();
   /** Set once the process is of no more use. */
   fault: EngineFault | undefined;
+  /** Whether that fault came with no request waiting, so that no scenario has met it. */
+  faultedIdle = false;
   ending: Ending | undefined;
   replies = 0;
   /** In bytes. */
@@ -112,6 +114,8 @@ export class Connection {
   #fail(fault: EngineFault): void {
     if (this.fault) return;
     this.fault = fault;
+    this.faultedIdle = this.#due.length === 0;
+    this.#reader.splitter.releaseHeaders();
     this.log.addLine(this.#reader.splitter.unfinished.bytes);
     clearInterval(this.#watch);
     this.#rpc.dispose();
@@ -195,7 +199,10 @@ export class Connection {
   }
 
   kill(): Promise<void> {
-    this.#fail(new EngineFault("crash", "was stopped"));
+    if (!this.fault) {
+      this.#fail(new EngineFault("crash", "was stopped"));
+      this.faultedIdle = false;
+    }
     return this.tree.kill();
   }
 }

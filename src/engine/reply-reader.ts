@@ -72,7 +72,11 @@ export class ReplyReader extends AbstractMessageReader {
     }
     if (message === undefined || message instanceof EngineFault) this.#events.log(bytes);
     if (message instanceof EngineFault) this.#events.fault(message);
-    else if (message && this.#events.message(message, bytes, framed)) this.#deliver(message as unknown as Message);
+    else if (message && this.#events.message(message, bytes, framed)) {
+      // The client would take a reply that repeats the request's `method` for a request.
+      const { id, result, error } = message;
+      this.#deliver({ id, result, error } as unknown as Message);
+    }
   }
 
   listen(callback: DataCallback): Disposable {

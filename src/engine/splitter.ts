@@ -2,6 +2,8 @@ import { MAX_BYTES } from "../canonical/json.js";
 
 const [NEWLINE, OPEN_BRACE, CLOSE_BRACE] = [10, 123, 125];
 
+const MAX_HEADERS = 8;
+
 export interface SplitterEvents {
   /** A line outside any frame, with its line ending. */
   line(bytes: Buffer): void;
@@ -17,6 +19,8 @@ export class Splitter {
   /** The length that the open frame announced. */
   #announced: number | undefined;
   #inBody = false;
+  /** Lines that are a frame's headers if Content-Length follows, and log if it does not. */
+  #headers: Buffer[] = [];
 
   constructor(events: SplitterEvents) {
     this.#events = events;
@@ -35,6 +39,10 @@ export class Splitter {
     return whole;
   }
 
+  releaseHeaders(): void {
+    if (this.#headers.length > 0) for (const line of this.#headers.splice(0)) this.#events.line(line);
+  }
+
   #onLine(line: Buffer): void {
     if (this.#announced !== undefined) {
       this.#inBody = line.length <= 2 && line.toString().trim() === "";
@@ -46,9 +54,16 @@ export class Splitter {
       line.at(-2) !== CLOSE_BRACE &&
       /content-length:[ \t]*(\d+)[ \t]*\r?\n$/i.exec(line.subarray(-80).toString("latin1"));
     if (!header) {
-      this.#events.line(line);
+      const mayBeHeader =
+        line[0] !== OPEN_BRACE && line.length < 200 && /^\w+(-\w+)+:.*\r\n$/.test(line.toString("latin1"));
+      if (mayBeHeader && this.#headers.length < MAX_HEADERS) this.#headers.push(line);
+      else {
+        this.releaseHeaders();
+        this.#events.line(line);
+      }
       return;
     }
+    this.#headers = [];
     if (line.length > header[0].length) this.#events.line(line.subarray(0, -header[0].length));
     this.#announced = Number(header[1]);
     if (this.#announced > MAX_BYTES) this.#events.tooLarge(`a Content-Length of ${header[1]}`);

@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 export type TraceLine = (direction: ">" | "<" | "!", text: string) => void;
@@ -8,7 +8,11 @@ export class Trace {
   #file: number | undefined;
   #processes = 0;
 
-  constructor(path: string) {
+  readonly #onError: (error: unknown) => void;
+
+  /** A write that fails goes to `onError`, and is never thrown at the connection, which would blame the engine. */
+  constructor(path: string, onError: (error: unknown) => void) {
+    this.#onError = onError;
     mkdirSync(dirname(path), { recursive: true });
     this.#file = openSync(path, "w");
   }
@@ -18,8 +22,13 @@ export class Trace {
     return (direction, text) => {
       const lines = text.trimEnd().split(/\r?\n/);
       // Written at once, so that the file is whole up to a hang or a kill.
-      if (this.#file !== undefined)
-        writeSync(this.#file, lines.map((line) => `${name} ${direction} ${line}\n`).join(""));
+      try {
+        if (this.#file !== undefined)
+          writeFileSync(this.#file, lines.map((line) => `${name} ${direction} ${line}\n`).join(""));
+      } catch (error) {
+        this.close();
+        queueMicrotask(() => this.#onError(error));
+      }
     };
   }
 

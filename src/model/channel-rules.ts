@@ -16,11 +16,21 @@ export interface ChannelRule {
   tolerance: Tolerance[];
   /** False where a load restarts the channel; else the parts of it that a load may change. */
   reload: false | PathPattern[];
+  /** Arrays that a load may append to. */
+  grows: PathPattern[];
 }
 
 export type ChannelRules = ReadonlyMap<string, ChannelRule>;
 
-const PLAIN: ChannelRule = { stream: false, words: false, ignore: [], presence: [], tolerance: [], reload: [] };
+const PLAIN: ChannelRule = {
+  stream: false,
+  words: false,
+  ignore: [],
+  presence: [],
+  tolerance: [],
+  reload: [],
+  grows: [],
+};
 const STREAM: ChannelRule = { ...PLAIN, stream: true };
 
 /** `events` is a stream unless it is set otherwise. */

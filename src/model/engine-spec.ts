@@ -13,6 +13,8 @@ export interface EngineSpec {
   timeout: number;
   /** The only channels that it takes part in. */
   channels?: string[];
+  /** Channels that are streams on this engine, whatever they are on the others. */
+  streams?: string[];
   /** What to add when its program is not found. */
   notFoundHint?: string;
 }

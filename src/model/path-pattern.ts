@@ -34,6 +34,16 @@ export class PathPattern {
     return cursor.includes(this.#steps.length);
   }
 
+  /** Whether it matches a whole view, or every member of one. */
+  get coversAll(): boolean {
+    return /^(\/\*\*)*(\/\*)?(\/\*\*)*$/.test(this.text);
+  }
+
+  /** Whether it could match the value at `path`, or something below that. */
+  reaches(path: readonly string[]): boolean {
+    return this.covers(path) || path.reduce((cursor, step) => this.advance(cursor, step), this.start).length > 0;
+  }
+
   covers(path: readonly string[]): boolean {
     let cursor = this.start;
     for (const step of path) {

@@ -185,7 +185,8 @@ export interface Report {
   command: CommandName;
   /** `digest` covers what decides a verdict; `selection` is the filter that was typed. */
   suite: { digest: string; scenarios: number; selection?: string[] };
-  shard?: Shard;
+  /** `engines` holds the name and version that each gave. */
+  shard?: Shard & { engines?: Record<string, string> };
   /** The engines that were judged, and the engine that they were compared with where it was not the lock. */
   engines: string[];
   against?: string;
@@ -195,11 +196,15 @@ export interface Report {
   rules?: RuleState[];
   /** Channels and patterns of harness.json that matched nothing. */
   unmatched?: string[];
+  /** For each channel that `presence` covers whole: the one digest that it always had, or null where it had several. */
+  blank?: Record<string, string | null>;
   checks?: CheckResult[];
   changes?: Change[];
   /** Why `update` wrote nothing. */
   refused?: string;
   campaign?: Campaign;
+  /** With `fuzz` and `shrink`: set where the engines had no view to compare. */
+  viewsCompared?: 0;
   written?: Written[];
   audit?: { tried: number; total: number };
   warnings: string[];

@@ -25,6 +25,8 @@ export class EnginePool {
   answered = false;
   /** The first line of log that one of its processes printed to stdout. */
   strayLine: string | undefined;
+  /** What its processes did wrong after their last reply, by message, each with its log. */
+  readonly lateFaults = new Map<string, FailedHandshake>();
   readonly #trace: Trace | undefined;
   readonly #all = new Set<EngineClient>();
   readonly #idle: EngineClient[] = [];
@@ -49,6 +51,9 @@ export class EnginePool {
 
   async #retire(client: EngineClient): Promise<void> {
     await client.connection.close();
+    const { fault, faultedIdle, ending, log } = client.connection;
+    const leftWell = fault?.kind === "crash" && ending?.clean;
+    if (fault && faultedIdle && !leftWell) this.lateFaults.set(fault.message, { fault, log: log.text });
     this.#all.delete(client);
   }
 

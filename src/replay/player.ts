@@ -59,7 +59,7 @@ export async function* play(
   viewing: Viewing,
   manner: Manner = {},
 ): AsyncGenerator<Observation> {
-  const viewer = new Viewer(viewing, pool.spec.channels);
+  const viewer = new Viewer(viewing, pool.spec);
   const steps = plan[Symbol.iterator]();
   let next = steps.next();
   let saved = "";

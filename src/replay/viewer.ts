@@ -1,11 +1,13 @@
 import { canonicalJson } from "../canonical/canonical-json.js";
 import { equalJson, type Json } from "../canonical/json.js";
 import { fromPointer, valueAt } from "../canonical/pointer.js";
-import { applyRules, type MatchedPatterns, without } from "../compare/apply-rules.js";
+import { applyRules, lessGrowth, type MatchedPatterns, without } from "../compare/apply-rules.js";
+import { addToBlank, type Blank } from "../compare/blank.js";
 import { DifferenceList } from "../compare/difference-list.js";
 import type { CheckpointResult } from "../engine/engine-client.js";
 import { UNREAD } from "../engine/reply-reader.js";
 import { type ChannelRules, ruleOf } from "../model/channel-rules.js";
+import type { EngineSpec } from "../model/engine-spec.js";
 import type { Checkpoint, Failure, Observation, Views } from "../model/observation.js";
 import type { ExpectCommand } from "../model/scenario.js";
 import type { LookStep, Place } from "../model/step.js";
@@ -18,6 +20,7 @@ export interface Viewing {
   rules: ChannelRules;
   seenChannels: Set<string>;
   matched: MatchedPatterns;
+  blank: Blank;
 }
 
 /** Turns one scenario's `checkpoint` replies into observations, keeping what unrecorded looks drain from the streams. */
@@ -28,9 +31,10 @@ export class Viewer {
   readonly #caveats = new Set<string>();
   #beforeReload: Views = new Map();
 
-  constructor(viewing: Viewing, only: readonly string[] | undefined) {
-    this.#viewing = viewing;
-    this.#only = only;
+  constructor(viewing: Viewing, { channels, streams = [] }: EngineSpec) {
+    const own = streams.map((channel) => [channel, { ...ruleOf(viewing.rules, channel), stream: true }] as const);
+    this.#viewing = { ...viewing, rules: new Map([...viewing.rules, ...own]) };
+    this.#only = channels;
   }
 
   /** Adds to what a stream has drained. Says whether the view is of a type that can be joined to it. */
@@ -62,6 +66,7 @@ export class Viewer {
     }
     const caveats = [...this.#caveats];
     if (!probe) {
+      if (!this.#only) addToBlank(this.#viewing.blank, this.#viewing.rules, digests);
       this.#drained.clear();
       this.#caveats.clear();
     }
@@ -88,12 +93,14 @@ export class Viewer {
 
   #reloadFailures(at: Place, after: Views): Failure[] {
     return [...new Set([...this.#beforeReload.keys(), ...after.keys()])].sort().flatMap((channel) => {
-      const { reload } = ruleOf(this.#viewing.rules, channel);
+      const { reload, grows } = ruleOf(this.#viewing.rules, channel);
       if (!reload) return [];
-      const [expected, actual] = [this.#beforeReload, after].map((views) => {
+      const [expected, loaded] = [this.#beforeReload, after].map((views) => {
         const view = views.get(channel);
         return view === undefined ? view : without(this.#hashed(channel, view), reload, this.#viewing.matched);
       });
+      const actual =
+        expected && loaded && grows.length > 0 ? lessGrowth(expected, loaded, grows, this.#viewing.matched) : loaded;
       if (equalJson(expected, actual)) return [];
       const message = `${channel} did not come back the same after save and load. If a load is meant to change it, give the channel a "reload" rule`;
       const fields = DifferenceList.between(expected, actual).report([channel]);

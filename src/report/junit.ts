@@ -49,10 +49,11 @@ function casesOf(report: Report): Case[] {
   return [...cases.values()];
 }
 
-function counts(cases: Case[]): string {
-  const having = (member: "failure" | "skipped"): number => cases.filter((one) => one[member] !== undefined).length;
-  return `tests="${cases.length}" failures="${having("failure")}" errors="0" skipped="${having("skipped")}"`;
-}
+const having = (cases: Case[], member: "failure" | "skipped"): number =>
+  cases.filter((one) => one[member] !== undefined).length;
+
+/** Jenkins's schema allows `skipped` on a suite, and not on the root. */
+const counts = (cases: Case[]): string => `tests="${cases.length}" failures="${having(cases, "failure")}" errors="0"`;
 
 function caseXml({ name, engine, failure, skipped }: Case): string {
   const open = `    <testcase classname="${markupText(engine || "suite")}" name="${markupText(name)}"`;
@@ -73,7 +74,7 @@ export function renderJunit(report: Report): string {
     const own = cases.filter((one) => one.engine === engine);
     const output = i === all.length - 1 ? [`    <system-out>${markupText(closing.join("\n"))}</system-out>`] : [];
     return [
-      `  <testsuite name="${markupText(engine || "suite")}" ${counts(own)}>`,
+      `  <testsuite name="${markupText(engine || "suite")}" ${counts(own)} skipped="${having(own, "skipped")}">`,
       ...own.map(caseXml),
       ...output,
       "  </testsuite>",

@@ -1,5 +1,6 @@
 import { Ajv2020, type AnySchema } from "ajv/dist/2020.js";
 import type { Json } from "../canonical/json.js";
+import { HarnessError } from "../model/harness-error.js";
 import { type Violation, violations } from "../model/schema-errors.js";
 
 /** How a value breaks a schema. `subject` names the value as a whole. */
@@ -41,10 +42,21 @@ export class SchemaCompiler {
   }
 
   /** Compiles a schema, or the part of an added document that a string refers to. Throws where it is no schema. */
-  compile(schema: Json, warn: (message: string) => void): SchemaCheck {
+  compile(schema: Json, place: () => string, warn: (message: string) => void): SchemaCheck {
     this.#warn = warn;
     const validate = typeof schema === "string" ? this.#ajv.getSchema(schema) : this.#ajv.compile(schema as AnySchema);
     if (!validate) throw new Error("it cannot be resolved");
-    return (value, subject) => (validate(value) ? [] : violations(validate.errors, subject));
+    // Its answer would be a promise, which reads as "valid".
+    if ("$async" in validate) throw new Error('"$async" is not supported. Remove it');
+    return (value, subject) => {
+      try {
+        return validate(value) ? [] : violations(validate.errors, subject);
+      } catch (error) {
+        if (!(error instanceof RangeError)) throw error;
+        throw new HarnessError(
+          `${place()}: this schema refers to itself without end. Put the "$ref" that leads back below "properties" or "items".`,
+        );
+      }
+    };
   }
 }

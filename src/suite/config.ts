@@ -27,7 +27,7 @@ type ChannelEntry = {
   ignore?: string[];
   presence?: string[];
   tolerance?: { path: string; relative?: number; absolute?: number; scenarios?: string }[];
-  reload?: boolean | { ignore?: string[] };
+  reload?: boolean | { ignore?: string[]; grows?: string[] };
 };
 
 type ConfigFile = {
@@ -50,6 +50,8 @@ export interface Config {
   values: ValuesFormat;
   refusalsChangeState: boolean;
   channels: ChannelRules;
+  /** Whether `text` is a stream only because one of the engines is a terminal program. */
+  impliesTextStream: boolean;
   /** The channels as harness.json writes them. */
   written: Record<string, ChannelEntry>;
   /** The rules that change a digest, for a lock's `input`. */
@@ -70,6 +72,7 @@ function channelRule(name: string, entry: ChannelEntry, streams: string[]): Chan
       appliesTo: glob(scenarios),
     })),
     reload: typeof entry.reload === "object" ? patterns(entry.reload.ignore) : entry.reload !== false && [],
+    grows: typeof entry.reload === "object" ? patterns(entry.reload.grows) : [],
   };
 }
 
@@ -98,8 +101,8 @@ function checkMeaning(file: JsonFile, folder: SuiteFolder, config: Config, writt
   }
   for (const [name, rule] of config.channels) {
     const at = (...path: Path): Path => ["channels", name, ...path];
-    rule.ignore.forEach(({ text }, i) => {
-      if (!/^(\/\*\*)*(\/\*)?(\/\*\*)*$/.test(text)) return;
+    rule.ignore.forEach(({ text, coversAll }, i) => {
+      if (!coversAll) return;
       file.problem(
         at("ignore", i),
         `"${text}" ignores the whole view, so nothing would be checked. Name the fields to leave out, or limit an engine with its "channels".`,
@@ -143,6 +146,7 @@ export function readConfig(folder: SuiteFolder): Config {
     values: written.values ?? "compressed",
     refusalsChangeState: written.refusalsChangeState ?? false,
     channels: new Map(channels.map(([name, entry]) => [name, channelRule(name, entry, streams)])),
+    impliesTextStream: hasTerminal && written.channels?.text?.stream === undefined,
     written: written.channels ?? {},
     hashedRules: hashedRules(written.channels ?? {}),
     file,

@@ -45,8 +45,10 @@ export async function readEngineSchema(folder: SuiteFolder, name: string): Promi
   const compile = (...path: string[]): SchemaCheck => {
     const fragment = toPointer(path).split("/").map(encodeURIComponent).join("/");
     try {
-      return compiler.compile(`${name}#${fragment}`, (text) =>
-        folder.problems.warnings.push(`${file.line(path)}: ${text}`),
+      return compiler.compile(
+        `${name}#${fragment}`,
+        () => file.place(path),
+        (text) => folder.problems.warnings.push(`${file.line(path)}: ${text}`),
       );
     } catch (error) {
       file.problem(path, `"${path.at(-1)}" is not a valid JSON Schema: ${reasonOf(error)}.`);

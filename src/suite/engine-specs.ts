@@ -37,7 +37,8 @@ export function engineSpec(typed: string, config: Config, suiteRoot: string, tim
       JSON.stringify({ ...terminal, timeout }),
     ];
     const program = bridge ?? (typeof command === "string" ? words(command, suiteRoot) : command);
-    return { ...settings, name: typed, command: program, cwd: suiteRoot, timeout };
+    const streams = terminal && config.impliesTextStream ? ["text"] : undefined;
+    return { ...settings, name: typed, command: program, cwd: suiteRoot, timeout, streams };
   }
   const command = words(typed, ".");
   if (!command[0])

@@ -6,7 +6,7 @@ import { parseJson } from "../canonical/parse-json.js";
 import { fromPointer, valueAt } from "../canonical/pointer.js";
 import type { Fixture } from "../model/scenario.js";
 import { sha256 } from "./node-digest.js";
-import { readBytes } from "./read-bytes.js";
+import { readBytes, reasonOf } from "./read-bytes.js";
 import { filesBelow, type SuiteFolder } from "./suite-folder.js";
 
 interface Input {
@@ -14,6 +14,9 @@ interface Input {
   /** The SHA-256 of what was read. */
   hash: Json;
 }
+
+/** What macOS and Windows leave in any folder that they show. Other hidden files may be real input. */
+const LITTER = /(^|\/)(\.DS_Store|\._[^/]*|Thumbs\.db)$/;
 
 export const REFERENCES = ["$json", "$text", "$base64"] as const;
 
@@ -54,7 +57,16 @@ export class InputFiles {
     $text: (name: string): Input => {
       const path = this.#folder.inside(name);
       if (!statSync(path).isDirectory()) return this.#text(name);
-      const files = filesBelow(path).map((file) => [file, this.#text(`${name}/${file}`)] as const);
+      const member = (file: string): Input => {
+        try {
+          return this.#text(`${name}/${file}`);
+        } catch (error) {
+          throw new Error(`its file "${file}": ${reasonOf(error)}`);
+        }
+      };
+      const files = filesBelow(path)
+        .filter((file) => !LITTER.test(file))
+        .map((file) => [file, member(file)] as const);
       const each = (part: keyof Input): Json => Object.fromEntries(files.map(([file, input]) => [file, input[part]]));
       return { value: each("value"), hash: each("hash") };
     },

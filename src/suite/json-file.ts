@@ -25,12 +25,14 @@ export class JsonFile {
   }
 
   /** Gives nothing, and adds to `problems`, where the file cannot be read as JSON. */
-  static read(path: string, shown: string, problems: Problems): JsonFile | undefined {
+  static read(path: string, shown: string, problems: Problems, clean?: (text: string) => string): JsonFile | undefined {
     const file = new JsonFile(shown, problems);
     let bytes: Buffer | undefined;
     try {
       bytes = readBytes(path);
       file.#text = decodeUtf8(bytes);
+      // Only a text that may have a comment or a trailing comma is worth a second, slower reading.
+      if (clean && /\/[/*]|,\s*[\]}]/.test(file.#text)) file.#text = clean(file.#text);
       file.value = parseJson(file.#text);
       return file;
     } catch (error) {

@@ -11,12 +11,16 @@ function rowsText(rows: readonly Row[], indent: string, order: readonly string[]
   return rows.length === 0 ? "[]" : `[\n${lines.join(",\n")}\n${indent}]`;
 }
 
-export function lockText({ rows, input, version }: LockEntry, generator: { name: string; version: string }): string {
+export function lockText(
+  { rows, input, version, textIsStream }: LockEntry,
+  generator: { name: string; version: string },
+): string {
   const members = [
     '"format": 1',
     `"input": "${input}"`,
     `"generator": ${JSON.stringify(generator)}`,
     ...(version === undefined ? [] : [`"version": ${JSON.stringify(version)}`]),
+    ...(textIsStream === false ? ['"textIsStream": false'] : []),
     `"checkpoints": ${rowsText(rows, "  ", [])}`,
   ];
   return `{\n  ${members.join(",\n  ")}\n}\n`;

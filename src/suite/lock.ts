@@ -9,9 +9,10 @@ export const SINGLE_LOCK = "expected.json";
 
 export interface LockEntry {
   rows: Row[];
-  /** The single-file layout has neither of these. */
+  /** The single-file layout has none of these. */
   input?: string;
   version?: string;
+  textIsStream?: false;
 }
 
 export interface Lock {
@@ -37,25 +38,35 @@ function fitsLock(file: JsonFile): boolean {
   return false;
 }
 
+/** The files below expected/. A linked folder is part of the lock only where scenarios have a folder of its name. */
+export function filesOfLock(folder: SuiteFolder): string[] {
+  return filesBelow(folder.path("expected"), (link) => folder.has(`scenarios/${link}`));
+}
+
 function readEntries(folder: SuiteFolder, config: Config): Lock {
-  const names = filesBelow(folder.path("expected")).filter(
-    (name) => /(?<!\.views)\.json$/.test(name) && !isHidden(name),
-  );
+  // Where a name stands in two Unicode forms, the one that `update` writes comes last, and so counts.
+  const names = filesOfLock(folder)
+    .filter((name) => /(?<!\.views)\.json$/.test(name) && !isHidden(name))
+    .sort((a, b) => Number(a === a.normalize()) - Number(b === b.normalize()));
   const entries = new Map<string, LockEntry>();
   if (!folder.has(SINGLE_LOCK)) {
     for (const name of names) {
       const file = folder.read(`expected/${name}`);
       if (!file || !fitsLock(file)) continue;
-      const { input, version, checkpoints } = file.value as {
-        input: string;
-        version?: string;
+      const { input, version, textIsStream, checkpoints } = file.value as Omit<LockEntry, "rows"> & {
         checkpoints: WrittenRow[];
       };
-      entries.set(name.slice(0, -".json".length).normalize(), { input, version, rows: toRows(checkpoints) });
+      entries.set(name.slice(0, -".json".length).normalize(), {
+        input,
+        version,
+        textIsStream,
+        rows: toRows(checkpoints),
+      });
     }
     return { single: false, entries };
   }
-  const file = folder.readValid(SINGLE_LOCK, singleLockFile);
+  const read = folder.read(SINGLE_LOCK);
+  const file = read?.fits(singleLockFile) ? read : undefined;
   if (names[0])
     file?.problem([], `expected/${names[0]} is a lock too. Keep either ${SINGLE_LOCK} or the lock files in expected/.`);
   if (config.version !== undefined) {

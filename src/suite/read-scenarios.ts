@@ -107,6 +107,32 @@ function hasExpectSchema({ value }: JsonFile): boolean {
   );
 }
 
+/** The names to play. What looks like scenarios and cannot be played is told of, and never passed over in silence. */
+function scenarioFiles(folder: SuiteFolder): string[] {
+  const follows = (link: string): boolean => {
+    try {
+      return !isHidden(link) && Boolean(folder.inside(`scenarios/${link}`));
+    } catch (error) {
+      folder.problems.add(`${folder.shown(`scenarios/${link}`)}:1:1`, `cannot be played: ${reasonOf(error)}.`);
+      return false;
+    }
+  };
+  const names = filesBelow(folder.path("scenarios"), follows).filter((name) => !isHidden(name));
+  for (const name of names.filter((other) => !/\.json$/i.test(other))) {
+    const shown = folder.shown(`scenarios/${name}`);
+    if (!folder.has(`scenarios/${name}`))
+      folder.problems.add(
+        `${shown}:1:1`,
+        "it is a link to nothing, and may stand for scenarios. Mend it or remove it.",
+      );
+    else if (/\.json[c5]$/i.test(name))
+      folder.problems.warnings.push(
+        `${shown} is not played. A scenario's name ends in .json, with comments or without.`,
+      );
+  }
+  return names.filter((name) => /\.json$/i.test(name));
+}
+
 /** Every scenario below scenarios/, sorted by id. `rules` are the channel rules that go into each `input`. */
 export async function readScenarios(
   folder: SuiteFolder,
@@ -116,7 +142,7 @@ export async function readScenarios(
   const aids: ReadingAids = { inputs: new InputFiles(folder), schema };
   const idsIgnoringCase = new Map<string, string>();
   const scenarios: FiledScenario[] = [];
-  for (const name of filesBelow(folder.path("scenarios")).filter((name) => /\.json$/i.test(name) && !isHidden(name))) {
+  for (const name of scenarioFiles(folder)) {
     // macOS may list a name with its accents decomposed.
     const id = name.slice(0, -".json".length).normalize();
     const refuse = (message: string): void => folder.problems.add(`${folder.shown(`scenarios/${name}`)}:1:1`, message);
@@ -131,7 +157,7 @@ export async function readScenarios(
       refuse(`cannot be read: ${reasonOf(error)}.`);
       continue;
     }
-    const file = folder.read(`scenarios/${name}`);
+    const file = folder.readHandWritten(`scenarios/${name}`);
     if (file && !aids.compiler && hasExpectSchema(file))
       aids.compiler = new (await import("./compile-schema.js")).SchemaCompiler();
     const scenario = file && readScenario(id, file, aids, rules);

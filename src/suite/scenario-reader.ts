@@ -126,7 +126,7 @@ export class ScenarioReader {
     const refuse = (why: string): void => this.#file.problem(at, `"schema" is not a valid JSON Schema: ${why}.`);
     try {
       // An unknown keyword is refused here, since a misspelt one would assert nothing.
-      const check = this.#aids.compiler?.compile(this.#resolve(written.schema, at), refuse);
+      const check = this.#aids.compiler?.compile(this.#resolve(written.schema, at), () => this.#file.place(at), refuse);
       const violation = (value: Json): string | undefined => {
         const [first] = check?.(value, "it") ?? [];
         return first && `${first.message}${first.path.length > 1 ? ` (at ${toPointer(first.path)})` : ""}`;

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
+import { blankComments } from "../canonical/blank-comments.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Validator } from "../model/validators.js";
 import { byText } from "../model/words.js";
@@ -41,9 +42,14 @@ export class SuiteFolder {
     return JsonFile.read(this.path(name), this.shown(name), this.problems);
   }
 
-  /** A file that is there, is JSON and fits its schema. */
+  /** For a file that people write, which may have comments and trailing commas. */
+  readHandWritten(name: string): JsonFile | undefined {
+    return JsonFile.read(this.path(name), this.shown(name), this.problems, blankComments);
+  }
+
+  /** A hand-written file that is there, is JSON and fits its schema. */
   readValid(name: string, validator: Validator): JsonFile | undefined {
-    const file = this.has(name) ? this.read(name) : undefined;
+    const file = this.has(name) ? this.readHandWritten(name) : undefined;
     return file?.fits(validator) ? file : undefined;
   }
 
@@ -61,13 +67,21 @@ export class SuiteFolder {
   }
 }
 
-/** The files below a folder, sorted. A link is listed as a file, and never followed. */
-export function filesBelow(folder: string): string[] {
-  const walk = (prefix: string): string[] =>
-    readdirSync(join(folder, prefix), { withFileTypes: true }).flatMap((entry) =>
-      entry.isDirectory() ? walk(`${prefix}${entry.name}/`) : prefix + entry.name,
-    );
-  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? walk("").sort(byText) : [];
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+/** The files below a folder, sorted. A link to a folder is listed as a file, unless `follows` holds for it. */
+export function filesBelow(folder: string, follows: (link: string) => boolean = () => false): string[] {
+  const walk = (prefix: string, above: string[]): string[] => {
+    const real = realpathSync(join(folder, prefix));
+    // A link back up would only list the same files again, without end.
+    if (above.includes(real)) return [];
+    return readdirSync(real, { withFileTypes: true }).flatMap((entry) => {
+      const name = prefix + entry.name;
+      const descends = entry.isDirectory() || (entry.isSymbolicLink() && isFolder(join(folder, name)) && follows(name));
+      return descends ? walk(`${name}/`, [...above, real]) : name;
+    });
+  };
+  return isFolder(folder) ? walk("", []).sort(byText) : [];
 }
 
 /** Editors and archivers leave these behind. */

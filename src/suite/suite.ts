@@ -1,7 +1,9 @@
 import type { KnownDivergence } from "../compare/known.js";
+import { ruleOf } from "../model/channel-rules.js";
 import { type Config, readConfig } from "./config.js";
 import { type EngineSchema, readEngineSchema } from "./engine-schema.js";
 import { readKnown } from "./known-file.js";
+import { readLock } from "./lock.js";
 import { type FiledScenario, readScenarios } from "./read-scenarios.js";
 import { type RuleBook, readRuleBook } from "./rule-book.js";
 import { SuiteFolder } from "./suite-folder.js";
@@ -15,10 +17,20 @@ export interface Suite {
   known: KnownDivergence[];
 }
 
+/** A terminal engine that joins a suite must not change how the lock's own engine is read. */
+function keepingTextAsPinned(config: Config, root: string): Config {
+  if (!config.impliesTextStream) return config;
+  // A folder of its own, since a command that needs no lock is not held up by a bad one.
+  const { entries } = readLock(new SuiteFolder(root), { ...config, file: undefined });
+  if (![...entries.values()].some(({ textIsStream }) => textIsStream === false)) return config;
+  const text = { ...ruleOf(config.channels, "text"), stream: false };
+  return { ...config, channels: new Map([...config.channels, ["text", text]]) };
+}
+
 /** Reads all but the lock. What is wrong is left in `folder.problems`, for the caller to add to and throw. */
 export async function readSuite(typed: string | undefined): Promise<Suite> {
   const folder = new SuiteFolder(typed);
-  const config = readConfig(folder);
+  const config = keepingTextAsPinned(readConfig(folder), folder.root);
   const schema = await readEngineSchema(folder, config.schemaFile);
   const scenarios = await readScenarios(folder, schema, config.hashedRules);
   const ruleBook = readRuleBook(folder, config.rulesFile, scenarios);

@@ -5,14 +5,13 @@ import type { Scenario } from "../../model/scenario.js";
 import type { Step } from "../../model/step.js";
 import { byText, count } from "../../model/words.js";
 import { inParallel } from "../../replay/in-parallel.js";
-import { planOf } from "../../replay/plan.js";
 import { flatMapSteps, type PlanEdit } from "../../replay/plan-edits.js";
 import { digestOfText } from "../../suite/node-digest.js";
-import { conclude } from "../conclude.js";
 import { draftReport } from "../draft-report.js";
 import { findFlakiness } from "../judge/flaky.js";
+import { allowancesOf } from "../judge/judge-scenario.js";
 import { Scorecard } from "../judge/scorecard.js";
-import { liveSide, pinnedSide, type Side, tapped } from "../judge/sides.js";
+import { edited, liveSide, pinnedSide, type Side, tapped } from "../judge/sides.js";
 import { missingFeatures } from "../judge/verdict.js";
 import { select } from "../select.js";
 import { Session, type SessionOptions } from "../session.js";
@@ -50,9 +49,17 @@ const oneTickShort =
     });
   };
 
-async function isNoticed({ scenario, rows }: Target, actual: Side, edit: PlanEdit): Promise<boolean> {
-  const parties = { expected: scenario.locked ? pinnedSide(rows, []) : undefined, actual };
-  const match = { scenario, parties, allowances: NO_ALLOWANCES, plan: () => edit(planOf(scenario)) };
+/** Whether `run` would fail an engine that played the edited plan. */
+async function isNoticed(session: Session, { scenario, rows }: Target, side: Side, edit: PlanEdit): Promise<boolean> {
+  const allowances = allowancesOf(session, scenario.id, { actual: side }, []);
+  // A tolerance needs the values, which only a second live play has.
+  const isTolerant = [...session.viewing.rules.keys()].some((channel) => allowances.tolerances(channel).length > 0);
+  const expected = isTolerant ? side : pinnedSide(rows, []);
+  const match = {
+    scenario,
+    parties: { expected: scenario.locked ? expected : undefined, actual: edited(side, edit) },
+    allowances,
+  };
   return (await Scorecard.of(match, { stop: ({ findings }) => findings.length > 0 })).findings.length > 0;
 }
 
@@ -60,14 +67,14 @@ async function tryTarget(session: Session, target: Target, side: Side, report: R
   const { scenario, index } = target;
   const command = scenario.commands[index];
   const nudges = command?.kind === "tick" && command.times > 1;
-  if (nudges && (await isNoticed(target, side, oneTickShort(index)))) return;
+  if (nudges && (await isNoticed(session, target, side, oneTickShort(index)))) return;
   const source = scenario.source(index);
-  if (await isNoticed(target, side, dropping(index))) {
+  if (await isNoticed(session, target, side, dropping(index))) {
     if (nudges) report.warnings.push(`${source}: with one tick fewer here, no digest and no outcome moves.`);
     return;
   }
   const what = command?.kind === "engine" ? `the command "${command.op}"` : "this tick";
-  const message = `without ${what}, no digest and no outcome moves, so an engine that ignored it would pass. Add a checkpoint after it, show its effect in a view, or remove it`;
+  const message = `without ${what}, no outcome moves, and no view but within its tolerance, so an engine that ignored it would pass. Add a checkpoint after it, show its effect in a view, or remove it`;
   const repro = session.commandLine(["audit", scenario.id], [side.name]);
   report.findings.push({
     scenario: scenario.id,
@@ -109,7 +116,7 @@ export function audit(options: AuditOptions): Promise<Report> {
     const scenarios = select(session.suite, options);
     const pool = await session.oneEngine();
     const deadline = performance.now() + (options.time ?? Number.POSITIVE_INFINITY) * 1000;
-    const [side, jobs, fields] = [liveSide(pool, session.viewing), session.jobs([pool]), new StillFields()];
+    const [side, jobs, fields] = [liveSide(pool, session.viewing), session.jobs([pool, pool]), new StillFields()];
     const report = draftReport(session, "audit", [side.name]);
     const targets = (await inParallel(scenarios, jobs, (scenario) => targetsOf(scenario, side, fields, report))).flat();
     // In this order, whatever the time allows is a fair sample of the whole suite.
@@ -125,7 +132,7 @@ export function audit(options: AuditOptions): Promise<Report> {
     if (tried < targets.length)
       report.notVerified.push(`${count(targets.length - tried, "command")}: --time allowed a sample of ${tried}`);
     report.findings.sort((a, b) => (a.command ?? 0) - (b.command ?? 0));
-    report.warnings.push(...opWarnings(scenarios, session.suite.schema), ...fields.warnings);
-    return conclude({ ...report, audit: { tried, total: targets.length } });
+    report.warnings = report.warnings.concat(opWarnings(scenarios, session.suite.schema), fields.warnings);
+    return session.finish({ ...report, audit: { tried, total: targets.length } });
   });
 }

@@ -48,6 +48,8 @@ function spelled(command: Command, outcome: Outcome | undefined): Command {
 export class Attempter {
   readonly first: Side;
   readonly second: Side | undefined;
+  /** Nothing until a checkpoint is reached; then whether any has had a view to compare. */
+  comparedViews: boolean | undefined;
   readonly #session: Session;
 
   constructor(session: Session, first: Side, second: Side | undefined) {
@@ -76,6 +78,7 @@ export class Attempter {
       { scenario: unfiled(ID, script), parties, allowances, plan },
       { stop: ({ firstOpen }) => firstOpen !== undefined || startRefused() },
     );
+    if (card.reached > 0) this.comparedViews ||= this.second ? card.views.comparisons > 0 : views.size > 0;
     const end = startRefused() ? 0 : card.firstOpen && (card.places.get(card.firstOpen)?.command ?? -1) + 1;
     const commands = script.commands.slice(0, end).map((command, i) => spelled(command, outcomes.get(i)));
     return {

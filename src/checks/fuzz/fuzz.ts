@@ -6,7 +6,6 @@ import { inParallel } from "../../replay/in-parallel.js";
 import { planOf } from "../../replay/plan.js";
 import { recordingOutcomes, spread } from "../../replay/plan-edits.js";
 import type { EngineSchema } from "../../suite/engine-schema.js";
-import { conclude } from "../conclude.js";
 import { draftReport } from "../draft-report.js";
 import { missingFeatures } from "../judge/verdict.js";
 import { LAWS } from "../selftest/laws.js";
@@ -178,7 +177,12 @@ class Fuzzer {
       });
       this.showProgress(false);
     }
-    if (this.#runs > 0 && this.#cleanRuns === 0 && this.report.findings.length === 0) {
+    if (
+      this.#runs > 0 &&
+      this.#cleanRuns === 0 &&
+      this.#attempter.comparedViews !== false &&
+      this.report.findings.length === 0
+    ) {
       throw new HarnessError(
         `No run got as far as a checkpoint, so nothing was checked. Does "newGame" in schema.json describe starts that the engine accepts? ${this.report.warnings.at(-1) ?? ""}`,
       );
@@ -194,7 +198,8 @@ export function fuzz(options: FuzzOptions): Promise<Report> {
       throw new HarnessError(
         `fuzz draws from ${folder.shown("schema.json")}, and there is none. Write one with the engine's "newGame" and "ops".`,
       );
-    const fuzzer = new Fuzzer(session, options, await attempterOf(session), schema);
+    const attempter = await attempterOf(session);
+    const fuzzer = new Fuzzer(session, options, attempter, schema);
     try {
       await fuzzer.run();
     } catch (error) {
@@ -202,6 +207,7 @@ export function fuzz(options: FuzzOptions): Promise<Report> {
       fuzzer.report.notVerified.push("the rest of the campaign: it was interrupted");
     }
     fuzzer.showProgress(true);
-    return conclude({ ...fuzzer.report, campaign: fuzzer.campaign });
+    const viewsCompared = attempter.comparedViews === false ? 0 : undefined;
+    return session.finish({ ...fuzzer.report, campaign: fuzzer.campaign, viewsCompared });
   });
 }

@@ -1,5 +1,4 @@
 import type { Report } from "../../model/report.js";
-import { conclude } from "../conclude.js";
 import { draftReport } from "../draft-report.js";
 import { liveSide } from "../judge/sides.js";
 import { selectOne } from "../select.js";
@@ -31,6 +30,7 @@ export function shrink(options: ShrinkOptions): Promise<Report> {
     for (const attempter of await attempters(session)) {
       report.engines = [(attempter.second ?? attempter.first).name];
       const asWritten = await attempter.attempt(script, choice);
+      if (attempter.comparedViews === false) report.viewsCompared = 0;
       if (!asWritten.divergence) continue;
       // A difference that heals by itself shows only at the scenario's own checkpoints, so it is cut off there first.
       const stripped = await attempter.attempt(bare((await attempter.sharpened(asWritten)).script), choice);
@@ -41,9 +41,10 @@ export function shrink(options: ShrinkOptions): Promise<Report> {
           if (!options.signal?.aborted) throw error;
         });
       for (const written of report.written ?? []) written.from = scenario.commands.length;
-      return conclude(report);
+      return session.finish(report);
     }
-    report.warnings.push(`"${scenario.id}" does not diverge, so there is nothing to shrink.`);
-    return conclude(report);
+    if (report.viewsCompared !== 0)
+      report.warnings.push(`"${scenario.id}" does not diverge, so there is nothing to shrink.`);
+    return session.finish(report);
   });
 }

@@ -5,6 +5,7 @@ import type { Finding, KnownEntry } from "../../model/report.js";
 import type { Scenario } from "../../model/scenario.js";
 import type { Session } from "../session.js";
 import { dropKnockOnCauses, pinpointOrWarn } from "./explain.js";
+import { takeLogsOfFirstErrors } from "./first-error.js";
 import { findFlakiness } from "./flaky.js";
 import { lockFinding, valuePaths } from "./lock-entry.js";
 import type { Parties } from "./lockstep.js";
@@ -67,6 +68,7 @@ export async function judgeScenario(session: Session, scenario: Scenario, contes
   const card = await Scorecard.of({ ...match, parties: { ...parties, actual: screenshots?.of(actual, id) ?? actual } });
   card.match = match;
 
+  await takeLogsOfFirstErrors(card, session.viewing);
   const excusing = excuse(card.findings, entries);
   const flaky = worthReplaying(card) ? await findFlakiness(card) : undefined;
   if (flaky) {
@@ -80,11 +82,30 @@ export async function judgeScenario(session: Session, scenario: Scenario, contes
   addRepros(session, contest, card.findings);
   const verdict = verdictOf(card);
   if (warning) verdict.warnings.push(warning);
-  if (card.views.lackedValues) {
+  const lacked = [...card.views.lackedValues];
+  if (lacked.length > 0) {
     verdict.warnings.push(
       `${id}: the lock has no stored values that match it, so fields could not be compared with it. \`harness update\` stores them.`,
     );
-  } else verdict.matched = new Set([...card.views.matchedEntries, ...excusing]);
+  }
+  verdict.matched = new Set([...card.views.matchedEntries, ...excusing]);
+  const undecided = match.allowances.knownPaths.filter(({ pattern }) =>
+    lacked.some((channel) => pattern.reaches([channel])),
+  );
+  verdict.undecided = new Set(undecided.map(({ entry }) => entry));
+  for (const { entry } of undecided)
+    verdict.notVerified.push(
+      `${id} on ${actual.name}: the entry of known.json for ${entry.path}, which needs stored values`,
+    );
+  const readsTextByDefault =
+    session.suite.config.impliesTextStream &&
+    ruleOf(session.viewing.rules, "text").stream &&
+    !actual.pool?.spec.streams;
+  if (readsTextByDefault && card.findings.some(({ channel, known }) => channel === "text" && !known)) {
+    verdict.warnings.push(
+      `"text" is read as a stream, because harness.json has a terminal engine. If it is none on ${actual.name}, set "stream": false for it, and update.`,
+    );
+  }
   for (const { from } of excusing) {
     if (from !== undefined)
       verdict.notVerified.push(`${id} on ${actual.name}: everything from ${from} on, as known.json says`);

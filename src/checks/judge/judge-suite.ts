@@ -42,7 +42,9 @@ function knownUses({ suite }: Session, engine: string, verdicts: readonly Verdic
       entry,
       source,
       covers: suite.scenarios.filter(({ id }) => covers(id)).length,
-      played: verdicts.filter(({ result, matched }) => matched && covers(result.id)).length,
+      played: verdicts.filter(
+        ({ result, matched, undecided }) => matched && !undecided?.has(entry) && covers(result.id),
+      ).length,
       matched: verdicts.some(({ matched }) => matched?.has(entry)),
     }));
 }

@@ -5,6 +5,7 @@ import { checkpointsOf } from "../../replay/plan.js";
 import { type Lock, type LockEntry, lockFileOf } from "../../suite/lock.js";
 import type { Suite } from "../../suite/suite.js";
 import { ValuesReader } from "../../suite/values-reader.js";
+import { checkPresenceLeavesSomething } from "../blank-channels.js";
 import type { Session } from "../session.js";
 
 export function valuePaths({ folder, config }: Suite, id: string): string[] {
@@ -52,8 +53,22 @@ export function orphanFindings(session: Session, engine: string): Finding[] {
   }));
 }
 
+/** Adds a problem for each channel rule that this lock cannot serve. */
+export function checkRulesAgainstLock(suite: Suite, lock: Lock): void {
+  checkToleranceHasValues(suite, lock);
+  const pinned = suite.scenarios
+    .filter(({ locked }) => locked)
+    .map(({ id, input }) => ({ input, entry: lock.entries.get(id) }));
+  // A lock that is behind says nothing of today's rules, and its scenarios fail anyway.
+  if (pinned.every(({ input, entry }) => entry && (entry.input ?? input) === input))
+    checkPresenceLeavesSomething(
+      suite,
+      pinned.flatMap(({ entry }) => entry?.rows ?? []),
+    );
+}
+
 /** A tolerance compares values, so a pinned scenario that it applies to must have them. */
-export function checkToleranceHasValues(suite: Suite, lock: Lock): void {
+function checkToleranceHasValues(suite: Suite, lock: Lock): void {
   for (const [channel, { tolerance }] of suite.config.channels) {
     const lacking = suite.scenarios.find(
       ({ id }) =>

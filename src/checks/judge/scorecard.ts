@@ -11,6 +11,8 @@ import { type FindingFields, ViewScores } from "./view-scores.js";
 import { voteOnConduct } from "./vote.js";
 
 const MAX_CAVEATS = 10;
+/** For each kind of failure. */
+const MAX_FAILURES = 200;
 
 export type Judged = "expected" | "actual";
 
@@ -57,6 +59,8 @@ export class Scorecard {
   /** Outcomes compared, and assertions checked. */
   assertions = 0;
   uncheckedExpects = 0;
+  unlistedFailures = 0;
+  readonly #failures = new Map<string, number>();
   /** The first finding that no path of known.json excuses. */
   firstOpen: Finding | undefined;
   #lastMove = 0;
@@ -112,6 +116,12 @@ export class Scorecard {
   #takeAsides(role: Judged, round: Round): void {
     for (const seen of round[role]?.before ?? []) {
       if (seen.kind === "failure") {
+        const earlier = this.#failures.get(role + seen.finding) ?? 0;
+        this.#failures.set(role + seen.finding, earlier + 1);
+        if (earlier >= MAX_FAILURES && !seen.fatal) {
+          this.unlistedFailures++;
+          continue;
+        }
         const { finding: kind, message, channel, differences, omitted, at, log } = seen;
         const alone = voteOnConduct(this.match.parties, round);
         const fields = { kind, message, channel, ...placeFields(at), differences, omitted, alone };

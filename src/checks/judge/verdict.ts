@@ -12,8 +12,10 @@ export interface Verdict {
   findings: Finding[];
   warnings: string[];
   notVerified: string[];
-  /** The entries of known.json that matched. Nothing, where the play could not tell. */
+  /** The entries of known.json that matched. Nothing, where the scenario was not played. */
   matched?: Set<KnownEntry>;
+  /** The entries of which the play could not tell, for want of stored values. */
+  undecided?: Set<KnownEntry>;
 }
 
 function statusOf(findings: readonly Finding[], comparisons: number): Status {
@@ -83,7 +85,9 @@ export function verdictOf(card: Scorecard): Verdict {
     const open = findings.some((finding) => finding.kind === "view" && finding.channel === channel && !finding.known);
     return [channel, (open ? score.marks : score.marks.replaceAll("x", "k")).padEnd(result.checkpoints, "-")];
   });
+  const comparedNoView = result.checkpoints > 0 && views.comparisons === 0 && findings.length === 0;
   Object.assign(result, {
+    status: comparedNoView ? "skip" : result.status,
     agreed: views.agreed,
     labels: views.agreed < result.checkpoints ? labelsOf(scenario) : undefined,
     channels: Object.fromEntries(marks),
@@ -102,6 +106,8 @@ export function verdictOf(card: Scorecard): Verdict {
       `${here}: ${count(result.checkpoints - reached, "checkpoint")} never reached, from ${result.labels?.[reached]} on`,
     );
   }
+  if (card.unlistedFailures > 0)
+    notVerified.push(`${here}: ${count(card.unlistedFailures, "more failure")}, which are not listed`);
   if (card.uncheckedExpects > 0)
     notVerified.push(`${here}: ${count(card.uncheckedExpects, '"expect" op')} on channels that it takes no part in`);
   const dissent = `${scenario.id}: ${parties.witness?.name} stands alone ${views.dissent}, where ${parties.expected?.name} and ${engine} agree. A third engine is not judged; to judge it, name it second.`;

@@ -50,8 +50,8 @@ export class ViewScores {
   agreed = 0;
   comparisons = 0;
   tolerated = 0;
-  /** Whether a first difference could not be looked into, for want of stored values. */
-  lackedValues = false;
+  /** The channels whose first difference could not be looked into, for want of stored values. */
+  readonly lackedValues = new Set<string>();
   /** Where the witness first differed from two engines that agree. */
   dissent: string | undefined;
   readonly #parties: Parties;
@@ -92,7 +92,7 @@ export class ViewScores {
       add(result.known, score.known++, { known: true, why: [...result.entries].map(({ why }) => why).join(" ") });
     }
     if (result?.unexcused.total === 0) return result.known.total > 0 ? "k" : "~";
-    if (!result && score.unexcused === 0) this.lackedValues = true;
+    if (!result && score.unexcused === 0) this.lackedValues.add(channel);
     add(result?.unexcused, score.unexcused, { rank: score.unexcused++ === 0 ? "primary" : "downstream" });
     return "x";
   }

@@ -60,7 +60,7 @@ export async function checkLaws(
   const restarted = restartedChannels(session.viewing);
   if (list.status("save-continue") === "pass" && restarted.length > 0) {
     list.notVerified(
-      `that a loaded game goes on as an uninterrupted one would: a load restarts ${listSome(restarted)}, so two loaded games were compared`,
+      `that what the "reload" rule of ${listSome(restarted)} covers goes on as in uninterrupted play: for that, two loaded games were compared`,
     );
   }
 }

@@ -1,4 +1,6 @@
 import { foreignLocale } from "../../engine/platform.js";
+import type { ChannelRule } from "../../model/channel-rules.js";
+import { PathPattern } from "../../model/path-pattern.js";
 import type { Scenario } from "../../model/scenario.js";
 import type { Place, Plan, Step } from "../../model/step.js";
 import { count } from "../../model/words.js";
@@ -127,7 +129,20 @@ const refusalPure: Law = (subject, baseline) => {
 
 /** The channels that the suite says a load restarts, wholly or in part. */
 export function restartedChannels({ rules }: Viewing): string[] {
-  return [...rules].filter(([, { reload }]) => reload === false || reload.length > 0).map(([channel]) => channel);
+  return [...rules].filter(([, rule]) => changedByLoad(rule).length > 0).map(([channel]) => channel);
+}
+
+function changedByLoad({ reload, grows }: ChannelRule): PathPattern[] {
+  return reload ? [...reload, ...grows] : [new PathPattern("")];
+}
+
+/** The same engine, seen without the parts that a load may change. */
+function lessWhatLoadsChange(subject: Subject): Subject {
+  const rules = [...subject.viewing.rules].map(([channel, rule]): [string, ChannelRule] => [
+    channel,
+    { ...rule, ignore: [...rule.ignore, ...changedByLoad(rule)] },
+  ]);
+  return { ...subject, viewing: { ...subject.viewing, rules: new Map(rules), blank: new Map() } };
 }
 
 function savePoints({ scenario, moves }: Baseline): number[] {
@@ -141,9 +156,9 @@ function savePoints({ scenario, moves }: Baseline): number[] {
 }
 
 const saveContinue: Law = (subject, baseline) =>
-  savePoints(baseline).map((move) => {
-    const reloading = (restart: boolean): Side =>
-      edited(side(subject), (plan) =>
+  savePoints(baseline).flatMap((move) => {
+    const reloading = (seen: Subject, restart: boolean): Side =>
+      edited(side(seen), (plan) =>
         insertAt(plan, [move], (at) => [
           { kind: "look", purpose: "before-reload", at },
           { kind: "save", at },
@@ -152,14 +167,14 @@ const saveContinue: Law = (subject, baseline) =>
           { kind: "look", purpose: "after-reload", at },
         ]),
       );
-    const loadRestarts = restartedChannels(subject.viewing).length > 0;
-    const against = loadRestarts ? "a load in the same process" : "uninterrupted play";
-    return {
-      how: `a save after ${count(move, "step")}, its load in a fresh process and the rest of the scenario, against ${against}`,
-      plan: watched(baseline, [move], "the load"),
-      expected: loadRestarts ? reloading(false) : side(subject),
-      actual: reloading(true),
-    };
+    const how = `a save after ${count(move, "step")}, its load in a fresh process and the rest of the scenario, against`;
+    const [plan, partly] = [watched(baseline, [move], "the load"), lessWhatLoadsChange(subject)];
+    const trials = [
+      { how: `${how} uninterrupted play`, plan, expected: side(partly), actual: reloading(partly, true) },
+    ];
+    if (restartedChannels(subject.viewing).length === 0) return trials;
+    const loaded = { expected: reloading(subject, false), actual: reloading(subject, true) };
+    return [...trials, { how: `${how} a load in the same process`, plan, ...loaded }];
   });
 
 /** Each law with the reason to give where no scenario has a trial for it. A law assumes those before it. */

@@ -3,7 +3,6 @@ import type { Command, Scenario } from "../../model/scenario.js";
 import type { EnginePool } from "../../replay/engine-pool.js";
 import { inParallel } from "../../replay/in-parallel.js";
 import { checkingViews } from "../check-views.js";
-import { conclude } from "../conclude.js";
 import { draftReport } from "../draft-report.js";
 import { liveSide } from "../judge/sides.js";
 import { missingFeatures } from "../judge/verdict.js";
@@ -49,6 +48,12 @@ async function testEngine(session: Session, pool: EnginePool, scenarios: Scenari
   const list = new Checklist(pool.spec.name, report);
   const baselines = await playBaselines(session, pool, scenarios, list);
   if (baselines.length === 0) list.breach("answer", { message: "every scenario was skipped, so nothing was checked" });
+  if (baselines.some(({ moves }) => moves > 0) && baselines.every(({ digests }) => digests.size === 0)) {
+    list.breach("answer", {
+      message: 'it gives none of the "channels" that harness.json limits it to, so no view was checked',
+    });
+    baselines.length = 0;
+  }
   checkBaselines(session, baselines, list);
   const sound = baselines.filter(
     ({ scenario, failures }) => !scenario.start.refusal && !failures.some(({ fatal }) => fatal),
@@ -90,6 +95,6 @@ export function selftest(options: SessionOptions): Promise<Report> {
       const filter = scenarios.some(({ id }) => id === finding.scenario) ? [finding.scenario] : [];
       finding.repro = session.commandLine(["selftest", ...filter], [finding.engine]);
     }
-    return conclude(report);
+    return session.finish(report);
   });
 }

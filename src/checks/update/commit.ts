@@ -1,46 +1,80 @@
-import { rmSync } from "node:fs";
+import { ruleOf } from "../../model/channel-rules.js";
+import { HarnessError } from "../../model/harness-error.js";
 import type { EnginePool } from "../../replay/engine-pool.js";
-import { lockFileOf, SINGLE_LOCK } from "../../suite/lock.js";
+import { filesOfLock, type LockEntry, lockFileOf, readLock, SINGLE_LOCK } from "../../suite/lock.js";
 import { lockText, singleLockText } from "../../suite/lock-text.js";
-import { filesBelow } from "../../suite/suite-folder.js";
+import { LEFTOVER, replaceFiles } from "../../suite/replace-files.js";
+import { isHidden, SuiteFolder } from "../../suite/suite-folder.js";
 import { VALUES_SUFFIX } from "../../suite/values-reader.js";
+import { sameRow } from "../judge/flaky.js";
+import { orphanIds } from "../judge/lock-entry.js";
 import type { Session } from "../session.js";
 import type { Planned } from "./changes.js";
+import type { Pin } from "./pin.js";
 import type { Spool } from "./spool.js";
 
-/** Lock files and values that no scenario uses. */
-function orphanFiles({ suite, lock }: Session, orphans: readonly string[]): string[] {
+/** The files that the writes make outdated, and with `all`, those that no scenario uses. Names are as the disk has them. */
+function removalsOf(
+  { suite }: Session,
+  planned: readonly Planned[],
+  writes: Map<string, string>,
+  all: boolean,
+): string[] {
   const pinned = new Set(suite.scenarios.filter(({ locked }) => locked).map(({ id }) => id));
-  const values = filesBelow(suite.folder.path("expected")).filter((name) => {
-    const suffix = Object.values(VALUES_SUFFIX).find((ending) => name.endsWith(ending));
-    return suffix && !pinned.has(name.slice(0, -suffix.length).normalize());
-  });
-  return [
-    ...(lock.single ? [] : orphans.map((id) => lockFileOf(lock, id))),
-    ...values.map((name) => `expected/${name}`),
-  ];
+  const revalued = new Set(planned.filter(({ writesValues }) => writesValues).map(({ pin }) => pin.scenario.id));
+  const isRemoved = (name: string): boolean => {
+    const [, id, suffix] = /^expected\/(.*?)(\.views\.br|\.views\.json|\.json)$/s.exec(name.normalize()) ?? [];
+    if (id === undefined || isHidden(name)) return LEFTOVER.test(name);
+    if (!pinned.has(id)) return all;
+    return writes.has(name.normalize()) ? !writes.has(name) : suffix !== ".json" && revalued.has(id);
+  };
+  return filesOfLock(suite.folder)
+    .map((name) => `expected/${name}`)
+    .filter(isRemoved);
+}
+
+/** Links below expected/ can make one file stand for two, so the lock is read back as `run` will read it. */
+function verify({ suite }: Session, pins: readonly Pin[], all: boolean): void {
+  const lock = readLock(new SuiteFolder(suite.folder.root), suite.config);
+  const holds = (id: string, { rows }: LockEntry): boolean => {
+    const read = lock.entries.get(id)?.rows;
+    return read?.length === rows.length && read.every((row, i) => rows[i] && sameRow(row, rows[i]));
+  };
+  const wrong =
+    pins.find((pin) => !holds(pin.scenario.id, pin))?.scenario.id ?? (all ? orphanIds(suite, lock)[0] : undefined);
+  if (wrong === undefined) return;
+  throw new HarnessError(
+    `${suite.folder.shown(lockFileOf(lock, wrong))} does not read back as it was written, so the lock is left as it was. Does a link below expected/ lead to another part of it? Put a real folder in its place.`,
+  );
 }
 
 /**
- * Writes the lock. Every file is spooled whole before the first rename, and values go before digests: after a kill
- * between the two, the new values do not hash to the old rows and so are never used. `orphans` is nothing when filtered.
+ * Writes the lock, or changes nothing. Values go before digests: after a kill between the two, the new values do not
+ * hash to the old rows and so are never used. `orphans` is nothing when filtered.
  */
 export function commit(
   session: Session,
   spool: Spool,
+  pins: readonly Pin[],
   planned: readonly Planned[],
   orphans: string[] | undefined,
   pool: EnginePool,
 ): void {
   const { suite, lock } = session;
-  const remove = (name: string): void => rmSync(suite.folder.path(name), { force: true });
+  const { values, version, channels } = suite.config;
+  const writes = new Map<string, string>();
+  for (const { pin, writesValues } of planned) {
+    if (writesValues && values !== "none" && pin.rows.length > 0)
+      writes.set(`expected/${pin.scenario.id}${VALUES_SUFFIX[values]}`, pin.valuesPath);
+  }
   const repinned = planned.filter(({ change }) => change.change !== "values").map(({ pin }) => pin);
   const generator = { name: pool.info?.name ?? pool.spec.name, version: pool.info?.version ?? "" };
-  const lockFiles: [spooled: string, name: string][] = [];
+  const readsTextAsStream = ruleOf(channels, "text").stream || pool.spec.streams?.includes("text");
   if (!lock.single) {
     for (const { scenario, rows } of repinned) {
-      const text = lockText({ rows, input: scenario.input, version: suite.config.version }, generator);
-      lockFiles.push([spool.write(text), lockFileOf(lock, scenario.id)]);
+      const textIsStream = !readsTextAsStream && rows.some(({ digests }) => digests.has("text")) ? false : undefined;
+      const text = lockText({ rows, input: scenario.input, version, textIsStream }, generator);
+      writes.set(lockFileOf(lock, scenario.id), spool.write(text));
     }
   } else if (repinned.length > 0 || orphans?.length) {
     const entries = new Map([
@@ -48,16 +82,8 @@ export function commit(
       ...repinned.map(({ scenario, rows }) => [scenario.id, { rows }] as const),
     ]);
     for (const id of orphans ?? []) entries.delete(id);
-    lockFiles.push([spool.write(singleLockText(entries, lock.entries)), SINGLE_LOCK]);
+    writes.set(SINGLE_LOCK, spool.write(singleLockText(entries, lock.entries)));
   }
-  // Orphans go first: where case is ignored, a scenario renamed only in case shares its file with its orphan.
-  if (orphans) orphanFiles(session, orphans).forEach(remove);
-  for (const { pin } of planned.filter(({ writesValues }) => writesValues)) {
-    for (const [format, suffix] of Object.entries(VALUES_SUFFIX)) {
-      const name = `expected/${pin.scenario.id}${suffix}`;
-      if (format === suite.config.values && pin.rows.length > 0) spool.commit(pin.valuesPath, name);
-      else remove(name);
-    }
-  }
-  for (const [spooled, name] of lockFiles) spool.commit(spooled, name);
+  const all = orphans !== undefined;
+  replaceFiles(suite.folder, removalsOf(session, planned, writes, all), writes, () => verify(session, pins, all));
 }

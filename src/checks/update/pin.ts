@@ -5,6 +5,7 @@ import type { Scenario } from "../../model/scenario.js";
 import { VALUES_SUFFIX } from "../../suite/values-reader.js";
 import { ValuesWriter } from "../../suite/values-writer.js";
 import { checkingViews } from "../check-views.js";
+import { takeLogsOfFirstErrors } from "../judge/first-error.js";
 import { Scorecard } from "../judge/scorecard.js";
 import { pinnedSide, type Side, tapped } from "../judge/sides.js";
 import type { Session } from "../session.js";
@@ -19,7 +20,12 @@ export interface Pin {
   findings: Finding[];
 }
 
-export async function playFirst({ suite }: Session, scenario: Scenario, side: Side, spool: Spool): Promise<Pin> {
+export async function playFirst(
+  { suite, viewing }: Session,
+  scenario: Scenario,
+  side: Side,
+  spool: Spool,
+): Promise<Pin> {
   const format = suite.config.values === "text" ? "text" : "compressed";
   const valuesPath = spool.newPath(VALUES_SUFFIX[format]);
   const values = new ValuesWriter(valuesPath, format);
@@ -28,8 +34,9 @@ export async function playFirst({ suite }: Session, scenario: Scenario, side: Si
     return undefined;
   });
   try {
-    const { trails, findings } = await Scorecard.of({ scenario, parties: { actual }, allowances: NO_ALLOWANCES });
-    return { scenario, rows: trails.actual.rows, valuesPath, findings };
+    const card = await Scorecard.of({ scenario, parties: { actual }, allowances: NO_ALLOWANCES });
+    await takeLogsOfFirstErrors(card, viewing);
+    return { scenario, rows: card.trails.actual.rows, valuesPath, findings: card.findings };
   } finally {
     await values.close();
   }

@@ -1,18 +1,17 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { claim } from "../../engine/platform.js";
 import { HarnessError } from "../../model/harness-error.js";
 import { digestOfText } from "../../suite/node-digest.js";
+import { reasonOf } from "../../suite/read-bytes.js";
 import type { SuiteFolder } from "../../suite/suite-folder.js";
 
-/** Where an update keeps files until all is done. It is inside the suite, so that a rename into place is atomic. */
+/** Where an update keeps files until all is done. */
 export class Spool {
-  readonly #suite: SuiteFolder;
   readonly #folder: string;
   #files = 0;
 
   private constructor(suite: SuiteFolder) {
-    this.#suite = suite;
     this.#folder = suite.path(".harness-update");
   }
 
@@ -27,6 +26,11 @@ export class Spool {
       clear();
       mkdirSync(spool.#folder);
       return await work(spool);
+    } catch (error) {
+      if (!(error instanceof Error && "syscall" in error)) throw error;
+      throw new HarnessError(
+        `${suite.shown(".harness-update")} cannot be written: ${reasonOf(error)}. The lock is as it was. Make the suite's folder writable, or make room on its disk, and update again.`,
+      );
     } finally {
       clear();
       claimed.close();
@@ -41,11 +45,5 @@ export class Spool {
     const path = this.newPath(".json");
     writeFileSync(path, text);
     return path;
-  }
-
-  /** Puts a spooled file in the place of the suite's file `name`. */
-  commit(path: string, name: string): void {
-    mkdirSync(dirname(this.#suite.path(name)), { recursive: true });
-    renameSync(path, this.#suite.path(name));
   }
 }

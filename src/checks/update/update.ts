@@ -5,6 +5,7 @@ import type { Scenario } from "../../model/scenario.js";
 import { listSome } from "../../model/words.js";
 import type { EnginePool } from "../../replay/engine-pool.js";
 import { inParallel } from "../../replay/in-parallel.js";
+import { checkPresenceLeavesSomething } from "../blank-channels.js";
 import { conclude } from "../conclude.js";
 import { draftReport } from "../draft-report.js";
 import { checkVersion } from "../judge/judge-suite.js";
@@ -68,13 +69,14 @@ async function playTwice(
   };
   const pins = await pass("first play", scenarios, (scenario) => playFirst(session, scenario, side, spool));
   report.findings = pins.flatMap(({ findings }) => findings);
+  await session.takeLastWords(report);
   checkVersion(session, pool, report);
   for (const finding of report.findings) finding.repro = session.commandLine(["update", finding.scenario], [side.name]);
   if (report.findings.length > 0) return undefined;
-  await pool.close();
+
   const verdicts = await pass("second play", pins.toReversed(), async (pin) => verdictOf(await playAgain(pin, side)));
   report.scenarios = verdicts.map(({ result }) => result);
-  report.notVerified.push(...verdicts.flatMap(({ notVerified }) => notVerified));
+  report.notVerified = report.notVerified.concat(verdicts.flatMap(({ notVerified }) => notVerified));
   report.findings = verdicts
     .flatMap(({ findings }) => findings.filter(({ rank }) => rank !== "downstream"))
     .map((finding) => ({
@@ -84,7 +86,10 @@ async function playTwice(
       message: `on a second play, ${finding.message}`,
       repro: session.commandLine(["selftest"], [side.name]),
     }));
-  if (report.findings.length === 0) return pins;
+  if (report.findings.length === 0) {
+    await session.takeLastWords(report);
+    return report.findings.length === 0 ? pins : undefined;
+  }
   report.refused =
     "two plays of the same scenarios differ, so the engine is flaky or leaks state between games. Mend it, or `ignore` the field in harness.json.";
   return undefined;
@@ -111,6 +116,12 @@ export async function update(options: UpdateOptions): Promise<Report> {
         (plan) => plan ?? [],
       );
       const orphans = report.suite.selection ? undefined : orphanIds(session.suite, session.lock);
+      if (orphans)
+        checkPresenceLeavesSomething(
+          session.suite,
+          locked.flatMap(({ rows }) => rows),
+        );
+      session.suite.folder.problems.throwIfAny();
       if (orphans) report.unmatched = unmatchedRules(session);
       report.changes = [
         ...planned.map(({ change }) => change),
@@ -118,7 +129,7 @@ export async function update(options: UpdateOptions): Promise<Report> {
       ];
       report.refused = options.keepVersion ? undefined : versionRefusal(session, planned);
       options.signal?.throwIfAborted();
-      if (report.refused === undefined) commit(session, spool, planned, orphans, pool);
+      if (report.refused === undefined) commit(session, spool, locked, planned, orphans, pool);
       return conclude(report);
     });
   });
