@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import type { JsonObject } from "../src/canonical/json.js";
-import { fromPointer, valueAt } from "../src/canonical/pointer.js";
+import type { JsonObject } from "../src/json/json.js";
+import { fromPointer, valueAt } from "../src/json/pointer.js";
 import type { Command } from "../src/model/scenario.js";
 
 const MAX_REPLAYS = 4000;

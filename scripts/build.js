@@ -46,9 +46,9 @@ const builds = [
   buildSync({ ...withRequire, splitting: true, entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" } }),
   buildSync({
     ...withRequire,
-    entryPoints: { terminal: "adapters/terminal/main.ts", "outline-thread": "src/engine/outline-thread.ts" },
+    entryPoints: { terminal: "adapters/terminal/main.ts", "outline-thread": "src/rpc/outline-thread.ts" },
   }),
-  buildSync({ ...shared, platform: "neutral", entryPoints: { canonical: "src/canonical/index.ts" } }),
+  buildSync({ ...shared, platform: "neutral", entryPoints: { canonical: "src/json/index.ts" } }),
   buildSync({
     ...shared,
     entryPoints: { kit: "adapters/kits/typescript/kit.ts", tower: "adapters/tower/typescript/main.ts" },

@@ -4,9 +4,9 @@ import canonicalize from "canonicalize";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decodeUtf8 } from "../src/canonical/decode-utf8.js";
-import { canonicalJson, digest, type Json, parseJson } from "../src/canonical/index.js";
-import { digestOf } from "../src/suite/node-digest.js";
+import { decodeUtf8 } from "../src/json/decode-utf8.js";
+import { canonicalJson, digest, type Json, parseJson } from "../src/json/index.js";
+import { digestOf } from "../src/json/node-digest.js";
 import { Project } from "./support/harness.js";
 
 const { vectors, refused } = JSON.parse(readFileSync("protocol/digest-vectors.json", "utf8"));

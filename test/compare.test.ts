@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { canonicalJson, type Json } from "../src/canonical/index.js";
 import { findCause } from "../src/compare/causes/find-cause.js";
 import { DifferenceList } from "../src/compare/difference-list.js";
+import { canonicalJson, type Json } from "../src/json/index.js";
 import { PathPattern } from "../src/model/path-pattern.js";
 
 const causeOf = (expected: Json, actual: Json) =>

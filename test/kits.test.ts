@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { PYTHON } from "../src/engine/platform.js";
+import { PYTHON } from "../src/transport/platform.js";
 import { Project, ROOT } from "./support/harness.js";
 import { has } from "./support/toolchain.js";
 

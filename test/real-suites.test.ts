@@ -1,8 +1,8 @@
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { canonicalJson, digest, parseJson } from "../src/canonical/index.js";
-import { labelsOf } from "../src/replay/plan.js";
+import { canonicalJson, digest, parseJson } from "../src/json/index.js";
+import { labelsOf } from "../src/play/plan.js";
 import { readLock } from "../src/suite/lock.js";
 import { singleLockText } from "../src/suite/lock-text.js";
 import { readSuite } from "../src/suite/suite.js";

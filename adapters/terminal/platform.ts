@@ -3,7 +3,7 @@ import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { accessSync, constants, statSync } from "node:fs";
 import { basename, delimiter, resolve } from "node:path";
-import { killTreeNow } from "../../src/engine/platform.js";
+import { killTreeNow } from "../../src/transport/platform.js";
 
 const WINDOWS = process.platform === "win32";
 

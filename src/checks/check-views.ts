@@ -1,4 +1,4 @@
-import { toPointer } from "../canonical/pointer.js";
+import { toPointer } from "../json/pointer.js";
 import type { Failure } from "../model/observation.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
 import { type Side, tapped } from "./judge/sides.js";

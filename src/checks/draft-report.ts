@@ -1,5 +1,5 @@
+import { digestOfText } from "../json/node-digest.js";
 import type { CommandName, Report } from "../model/report.js";
-import { digestOfText } from "../suite/node-digest.js";
 import type { Session } from "./session.js";
 
 /** Covers all that decides a verdict but the engines, so that shards of different suites are never merged. */

@@ -1,10 +1,10 @@
 import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { PYTHON } from "../engine/platform.js";
 import { HarnessError } from "../model/harness-error.js";
 import { listSome } from "../model/words.js";
 import { filesBelow } from "../suite/suite-folder.js";
+import { PYTHON } from "../transport/platform.js";
 
 /** Every bundle lies in dist/, one folder below the package's root. */
 const KITS = fileURLToPath(new URL("../adapters/kits/", import.meta.url));

@@ -1,16 +1,16 @@
 import { availableParallelism } from "node:os";
-import { shellWord } from "../engine/platform.js";
-import { Trace } from "../engine/trace.js";
+import { EnginePool } from "../engines/engine-pool.js";
+import { engineSpec } from "../engines/engine-specs.js";
 import { HarnessError } from "../model/harness-error.js";
 import { ENGINE_LOG, type Report } from "../model/report.js";
 import { didYouMean, listSome } from "../model/words.js";
-import { checkLabels } from "../replay/check-labels.js";
-import { EnginePool } from "../replay/engine-pool.js";
-import type { Viewing } from "../replay/viewer.js";
-import { engineSpec } from "../suite/engine-specs.js";
+import { checkLabels } from "../play/check-labels.js";
+import type { Viewing } from "../play/viewer.js";
+import { Trace } from "../rpc/trace.js";
 import { type Lock, readLock } from "../suite/lock.js";
 import { reasonOf } from "../suite/read-bytes.js";
 import { readSuite, type Suite } from "../suite/suite.js";
+import { shellWord } from "../transport/platform.js";
 import { conclude } from "./conclude.js";
 import type { CompareOptions, Observed, Progress } from "./options.js";
 

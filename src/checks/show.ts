@@ -5,7 +5,7 @@ import type { Finding } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Plan, Step } from "../model/step.js";
 import { didYouMean, listSome } from "../model/words.js";
-import { labelsOf, planOf } from "../replay/plan.js";
+import { labelsOf, planOf } from "../play/plan.js";
 import { readLock } from "../suite/lock.js";
 import { ValuesReader } from "../suite/values-reader.js";
 import { valuePaths } from "./judge/lock-entry.js";

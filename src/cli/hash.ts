@@ -1,8 +1,8 @@
 import type { Argv } from "yargs";
-import { canonicalJson } from "../canonical/canonical-json.js";
+import { canonicalJson } from "../json/canonical-json.js";
+import { digestOfText } from "../json/node-digest.js";
 import { plainText } from "../report/plain-text.js";
 import { JsonFile } from "../suite/json-file.js";
-import { digestOfText } from "../suite/node-digest.js";
 import { Problems } from "../suite/problems.js";
 
 export function hashCommand(cli: Argv): void {

@@ -1,7 +1,7 @@
 import type { Argv } from "yargs";
 import { init } from "../checks/init.js";
-import { shellWord } from "../engine/platform.js";
 import { plainLine } from "../report/plain-text.js";
+import { shellWord } from "../transport/platform.js";
 import { textFlag } from "./flags.js";
 
 const lang = {

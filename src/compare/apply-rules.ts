@@ -1,4 +1,4 @@
-import { child, isObject, type Json } from "../canonical/json.js";
+import { child, isObject, type Json } from "../json/json.js";
 import type { ChannelRule } from "../model/channel-rules.js";
 import type { PathPattern } from "../model/path-pattern.js";
 

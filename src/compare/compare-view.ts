@@ -1,4 +1,4 @@
-import type { Json } from "../canonical/json.js";
+import type { Json } from "../json/json.js";
 import type { Tolerance } from "../model/channel-rules.js";
 import type { PathPattern } from "../model/path-pattern.js";
 import type { KnownEntry } from "../model/report.js";

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
-import { canonicalJson } from "../canonical/canonical-json.js";
-import { child, equalJson, isObject, type Json } from "../canonical/json.js";
+import { canonicalJson } from "../json/canonical-json.js";
+import { child, equalJson, isObject, type Json } from "../json/json.js";
 
 /** A difference as it is found: whole values, and a path below the channel. */
 export interface FieldDifference {

@@ -1,6 +1,6 @@
-import { canonicalJson } from "../canonical/canonical-json.js";
-import type { Json } from "../canonical/json.js";
-import { toPointer } from "../canonical/pointer.js";
+import { canonicalJson } from "../json/canonical-json.js";
+import type { Json } from "../json/json.js";
+import { toPointer } from "../json/pointer.js";
 import type { Difference } from "../model/report.js";
 import { diffValues, type FieldDifference } from "./diff-values.js";
 

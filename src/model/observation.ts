@@ -1,4 +1,4 @@
-import type { Json } from "../canonical/json.js";
+import type { Json } from "../json/json.js";
 import type { Difference, FindingKind, Picture } from "./report.js";
 import type { Place, Step } from "./step.js";
 

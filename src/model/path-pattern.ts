@@ -1,4 +1,4 @@
-import { fromPointer } from "../canonical/pointer.js";
+import { fromPointer } from "../json/pointer.js";
 
 /** A JSON Pointer in which `*` is one step and `**` any number. It covers what lies below what it matches. */
 export class PathPattern {

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../canonical/json.js";
+import type { Json, JsonObject } from "../json/json.js";
 
 /** That a request must be refused, and with exactly which reason if one is given. */
 export interface Refusal {

@@ -1,5 +1,5 @@
 import type { ErrorObject } from "ajv";
-import { fromPointer } from "../canonical/pointer.js";
+import { fromPointer } from "../json/pointer.js";
 import { clip, didYouMean, listSome } from "./words.js";
 
 export interface Violation {

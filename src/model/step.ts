@@ -1,4 +1,4 @@
-import type { JsonObject } from "../canonical/json.js";
+import type { JsonObject } from "../json/json.js";
 import type { ExpectCommand, Refusal } from "./scenario.js";
 
 /** How far a scenario has been played, once a step is done. */

@@ -1,5 +1,5 @@
-import { canonicalJson } from "../canonical/canonical-json.js";
 import { excerpts } from "../compare/difference-list.js";
+import { canonicalJson } from "../json/canonical-json.js";
 import type { Difference, Finding, Report } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
 import { adviceFor } from "./cause-advice.js";

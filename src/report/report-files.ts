@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, readSync, realpathSync, rmSync, statSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { isObject } from "../canonical/json.js";
+import { isObject } from "../json/json.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
 import { reportFile } from "../model/validators.js";

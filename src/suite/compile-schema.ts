@@ -1,5 +1,5 @@
 import { Ajv2020, type AnySchema } from "ajv/dist/2020.js";
-import type { Json } from "../canonical/json.js";
+import type { Json } from "../json/json.js";
 import { HarnessError } from "../model/harness-error.js";
 import { type Violation, violations } from "../model/schema-errors.js";
 

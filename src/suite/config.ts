@@ -1,5 +1,5 @@
-import type { JsonObject } from "../canonical/json.js";
-import type { Path } from "../canonical/pointer.js";
+import type { JsonObject } from "../json/json.js";
+import type { Path } from "../json/pointer.js";
 import type { ChannelRule, ChannelRules } from "../model/channel-rules.js";
 import { glob } from "../model/glob.js";
 import { PathPattern } from "../model/path-pattern.js";

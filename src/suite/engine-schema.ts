@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from "../canonical/json.js";
-import { fromPointer, toPointer, valueAt } from "../canonical/pointer.js";
+import { isObject, type Json, type JsonObject } from "../json/json.js";
+import { fromPointer, toPointer, valueAt } from "../json/pointer.js";
 import { schemaFile } from "../model/validators.js";
 import type { SchemaCheck } from "./compile-schema.js";
 import { reasonOf } from "./read-bytes.js";

@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { posix } from "node:path";
-import { decodeUtf8 } from "../canonical/decode-utf8.js";
-import { isObject, type Json, type JsonObject } from "../canonical/json.js";
-import { parseJson } from "../canonical/parse-json.js";
-import { fromPointer, valueAt } from "../canonical/pointer.js";
+import { decodeUtf8 } from "../json/decode-utf8.js";
+import { isObject, type Json, type JsonObject } from "../json/json.js";
+import { sha256 } from "../json/node-digest.js";
+import { parseJson } from "../json/parse-json.js";
+import { fromPointer, valueAt } from "../json/pointer.js";
 import type { Fixture } from "../model/scenario.js";
-import { sha256 } from "./node-digest.js";
 import { readBytes, reasonOf } from "./read-bytes.js";
 import { filesBelow, type SuiteFolder } from "./suite-folder.js";
 

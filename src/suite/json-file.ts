@@ -1,9 +1,9 @@
 import { type Node, parseTree } from "jsonc-parser";
-import { decodeUtf8 } from "../canonical/decode-utf8.js";
-import type { Json } from "../canonical/json.js";
-import { JsonError } from "../canonical/json-error.js";
-import { parseJson } from "../canonical/parse-json.js";
-import type { Path } from "../canonical/pointer.js";
+import { decodeUtf8 } from "../json/decode-utf8.js";
+import type { Json } from "../json/json.js";
+import { JsonError } from "../json/json-error.js";
+import { parseJson } from "../json/parse-json.js";
+import type { Path } from "../json/pointer.js";
 import { violations } from "../model/schema-errors.js";
 import type { Validator } from "../model/validators.js";
 import type { Problems } from "./problems.js";

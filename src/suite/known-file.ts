@@ -1,8 +1,8 @@
 import { applyEdits, createScanner, type Edit, getNodeValue, type Node, parseTree, stripComments } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
-import { decodeUtf8 } from "../canonical/decode-utf8.js";
-import { equalJson } from "../canonical/json.js";
 import { type KnownDivergence, knownDivergence } from "../compare/known.js";
+import { decodeUtf8 } from "../json/decode-utf8.js";
+import { equalJson } from "../json/json.js";
 import type { KnownEntry } from "../model/report.js";
 import { knownFile } from "../model/validators.js";
 import { readBytes } from "./read-bytes.js";

@@ -1,4 +1,4 @@
-import { isObject } from "../canonical/json.js";
+import { isObject } from "../json/json.js";
 import type { Row } from "../model/observation.js";
 import { lockFile, singleLockFile } from "../model/validators.js";
 import type { Config } from "./config.js";

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
-import { MAX_BYTES } from "../canonical/json.js";
+import { MAX_BYTES } from "../json/json.js";
 
 /** A file's bytes. What is past the size limit, or would never end, is refused unread. */
 export function readBytes(path: string): Buffer {

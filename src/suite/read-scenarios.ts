@@ -1,12 +1,12 @@
-import { isObject, type Json, type JsonObject } from "../canonical/json.js";
-import type { Path } from "../canonical/pointer.js";
+import { isObject, type Json, type JsonObject } from "../json/json.js";
+import { digestOf } from "../json/node-digest.js";
+import type { Path } from "../json/pointer.js";
 import type { Scenario } from "../model/scenario.js";
 import { command as fitsCommand, scenarioFile } from "../model/validators.js";
 import { byText } from "../model/words.js";
 import type { EngineSchema } from "./engine-schema.js";
 import { InputFiles } from "./input-files.js";
 import type { JsonFile } from "./json-file.js";
-import { digestOf } from "./node-digest.js";
 import { reasonOf } from "./read-bytes.js";
 import { type ReadingAids, ScenarioReader } from "./scenario-reader.js";
 import { filesBelow, isHidden, type SuiteFolder } from "./suite-folder.js";

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject } from "../canonical/json.js";
-import { type Path, toPointer } from "../canonical/pointer.js";
+import { isObject, type Json, type JsonObject } from "../json/json.js";
+import { type Path, toPointer } from "../json/pointer.js";
 import type { Command, ExpectCommand, Refusal, Start, TickCommand } from "../model/scenario.js";
 import { didYouMean, listSome } from "../model/words.js";
 import type { SchemaCheck, SchemaCompiler } from "./compile-schema.js";

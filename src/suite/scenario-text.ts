@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../canonical/json.js";
+import { isObject, type Json } from "../json/json.js";
 import type { Command, EngineCommand, Refusal, Script } from "../model/scenario.js";
 import { referenceKind } from "./input-files.js";
 import { HARNESS_OPS } from "./scenario-reader.js";

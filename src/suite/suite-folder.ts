@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
-import { blankComments } from "../canonical/blank-comments.js";
+import { blankComments } from "../json/blank-comments.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Validator } from "../model/validators.js";
 import { byText } from "../model/words.js";

@@ -1,10 +1,10 @@
 import { createReadStream, existsSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { createBrotliDecompress } from "node:zlib";
-import { decodeUtf8 } from "../canonical/decode-utf8.js";
-import { child, isObject, type Json, MAX_BYTES } from "../canonical/json.js";
+import { decodeUtf8 } from "../json/decode-utf8.js";
+import { child, isObject, type Json, MAX_BYTES } from "../json/json.js";
+import { digestOf } from "../json/node-digest.js";
 import type { Row, Views } from "../model/observation.js";
-import { digestOf } from "./node-digest.js";
 import { readBytes } from "./read-bytes.js";
 
 export const VALUES_SUFFIX = { compressed: ".views.br", text: ".views.json" } as const;

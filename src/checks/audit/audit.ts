@@ -1,12 +1,12 @@
 import { NO_ALLOWANCES } from "../../compare/compare-view.js";
+import { digestOfText } from "../../json/node-digest.js";
 import type { Row } from "../../model/observation.js";
 import type { Report } from "../../model/report.js";
 import type { Scenario } from "../../model/scenario.js";
 import type { Step } from "../../model/step.js";
 import { byText, count } from "../../model/words.js";
-import { inParallel } from "../../replay/in-parallel.js";
-import { flatMapSteps, type PlanEdit } from "../../replay/plan-edits.js";
-import { digestOfText } from "../../suite/node-digest.js";
+import { inParallel } from "../../play/in-parallel.js";
+import { flatMapSteps, type PlanEdit } from "../../play/plan-edits.js";
 import { draftReport } from "../draft-report.js";
 import { findFlakiness } from "../judge/flaky.js";
 import { allowancesOf } from "../judge/judge-scenario.js";

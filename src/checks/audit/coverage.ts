@@ -1,5 +1,5 @@
-import { isObject, type Json } from "../../canonical/json.js";
-import { toPointer } from "../../canonical/pointer.js";
+import { isObject, type Json } from "../../json/json.js";
+import { toPointer } from "../../json/pointer.js";
 import type { Views } from "../../model/observation.js";
 import type { Scenario } from "../../model/scenario.js";
 import { listSome } from "../../model/words.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { isObject, type Json, type JsonObject } from "../../canonical/json.js";
-import { fromPointer, toPointer, valueAt } from "../../canonical/pointer.js";
+import { isObject, type Json, type JsonObject } from "../../json/json.js";
+import { fromPointer, toPointer, valueAt } from "../../json/pointer.js";
 import { mix, numbers, numeric, strings } from "./scalars.js";
 
 const DRAWN_FROM = new Set(

@@ -1,8 +1,8 @@
 import type { Outcome, Views } from "../../model/observation.js";
 import type { Finding } from "../../model/report.js";
 import type { Command, Refusal, Script } from "../../model/scenario.js";
-import { planOf } from "../../replay/plan.js";
-import { recordingOutcomes } from "../../replay/plan-edits.js";
+import { planOf } from "../../play/plan.js";
+import { recordingOutcomes } from "../../play/plan-edits.js";
 import { allowancesOf } from "../judge/judge-scenario.js";
 import { pinpoint, Unsteady } from "../judge/pinpoint.js";
 import { Scorecard } from "../judge/scorecard.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
-import { digestOfText } from "../../suite/node-digest.js";
+import { digestOfText } from "../../json/node-digest.js";
 
 /** A random stream that depends on its name alone, so that each run of a campaign is the same wherever it is made. */
 export class Dice {

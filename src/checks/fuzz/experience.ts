@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../canonical/json.js";
+import type { JsonObject } from "../../json/json.js";
 import type { Campaign } from "../../model/report.js";
 import type { Script } from "../../model/scenario.js";
 import type { Attempt } from "./attempt.js";

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import type { Json, JsonObject } from "../../canonical/json.js";
+import type { Json, JsonObject } from "../../json/json.js";
 
 type Weighted<T> = [weight: number, arbitrary: fc.Arbitrary<T>];
 

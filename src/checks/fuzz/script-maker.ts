@@ -1,5 +1,5 @@
 import type fc from "fast-check";
-import { child, type Json, type JsonObject } from "../../canonical/json.js";
+import { child, type Json, type JsonObject } from "../../json/json.js";
 import type { Command, Script, Start, TickCommand } from "../../model/scenario.js";
 import type { SchemaCheck } from "../../suite/compile-schema.js";
 import type { EngineSchema } from "../../suite/engine-schema.js";

@@ -1,8 +1,8 @@
-import { equalJson, type Json, type JsonObject } from "../../canonical/json.js";
+import { equalJson, type Json, type JsonObject } from "../../json/json.js";
+import { digestOfText } from "../../json/node-digest.js";
 import type { Command, Script } from "../../model/scenario.js";
 import type { SchemaCheck } from "../../suite/compile-schema.js";
 import type { EngineSchema } from "../../suite/engine-schema.js";
-import { digestOfText } from "../../suite/node-digest.js";
 import type { Attempt } from "./attempt.js";
 import { lower, simplify } from "./simplify.js";
 

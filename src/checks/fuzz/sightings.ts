@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../../canonical/json.js";
+import { isObject, type Json, type JsonObject } from "../../json/json.js";
 import type { Views } from "../../model/observation.js";
 
 /** Views can be huge, so only this many of their values are read. */

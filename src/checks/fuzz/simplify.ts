@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../../canonical/json.js";
+import { isObject, type Json } from "../../json/json.js";
 
 /** Tries a value in the place of the one being simplified. Says whether it was kept. */
 export type Offer<T> = (value: T) => Promise<boolean>;

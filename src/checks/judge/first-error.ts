@@ -1,8 +1,8 @@
 import { ENGINE_LOG } from "../../model/report.js";
-import { planOf } from "../../replay/plan.js";
-import { takeWhile } from "../../replay/plan-edits.js";
-import { play } from "../../replay/player.js";
-import type { Viewing } from "../../replay/viewer.js";
+import { planOf } from "../../play/plan.js";
+import { takeWhile } from "../../play/plan-edits.js";
+import { play } from "../../play/player.js";
+import type { Viewing } from "../../play/viewer.js";
 import type { Scorecard } from "./scorecard.js";
 
 /** Requests that were sent ahead of an error often fail too, and their output buries its own. So it is played alone. */

@@ -1,8 +1,8 @@
+import type { EnginePool } from "../../engines/engine-pool.js";
 import type { Finding, KnownUse, Report } from "../../model/report.js";
 import type { Scenario } from "../../model/scenario.js";
 import { count } from "../../model/words.js";
-import type { EnginePool } from "../../replay/engine-pool.js";
-import { inParallel } from "../../replay/in-parallel.js";
+import { inParallel } from "../../play/in-parallel.js";
 import { draftReport } from "../draft-report.js";
 import { inShard, select } from "../select.js";
 import type { Session } from "../session.js";

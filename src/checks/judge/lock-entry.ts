@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Finding } from "../../model/report.js";
 import type { Scenario } from "../../model/scenario.js";
-import { checkpointsOf } from "../../replay/plan.js";
+import { checkpointsOf } from "../../play/plan.js";
 import { type Lock, type LockEntry, lockFileOf } from "../../suite/lock.js";
 import type { Suite } from "../../suite/suite.js";
 import { ValuesReader } from "../../suite/values-reader.js";

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HarnessError } from "../../model/harness-error.js";
-import { withScreenshots } from "../../replay/plan-edits.js";
+import { withScreenshots } from "../../play/plan-edits.js";
 import { reasonOf } from "../../suite/read-bytes.js";
 import { edited, type Side, tapped } from "./sides.js";
 

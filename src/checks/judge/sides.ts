@@ -1,9 +1,9 @@
+import type { EnginePool } from "../../engines/engine-pool.js";
 import type { Observation, PinnedCheckpoint, Row } from "../../model/observation.js";
 import type { Plan } from "../../model/step.js";
-import type { EnginePool } from "../../replay/engine-pool.js";
-import type { PlanEdit } from "../../replay/plan-edits.js";
-import { type Manner, play } from "../../replay/player.js";
-import type { Viewing } from "../../replay/viewer.js";
+import type { PlanEdit } from "../../play/plan-edits.js";
+import { type Manner, play } from "../../play/player.js";
+import type { Viewing } from "../../play/viewer.js";
 import { ValuesReader } from "../../suite/values-reader.js";
 
 export type Seen = Observation | PinnedCheckpoint;

@@ -1,7 +1,7 @@
 import type { Finding, KnownEntry, ScenarioResult, Status } from "../../model/report.js";
 import type { Scenario } from "../../model/scenario.js";
 import { count, listSome } from "../../model/words.js";
-import { checkpointsOf, labelsOf } from "../../replay/plan.js";
+import { checkpointsOf, labelsOf } from "../../play/plan.js";
 import type { Session } from "../session.js";
 import type { Scorecard } from "./scorecard.js";
 import type { Side } from "./sides.js";

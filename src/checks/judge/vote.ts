@@ -1,7 +1,7 @@
-import { equalJson } from "../../canonical/json.js";
-import { valueAt } from "../../canonical/pointer.js";
+import { equalJson } from "../../json/json.js";
+import { valueAt } from "../../json/pointer.js";
 import type { Checkpoint, Failure } from "../../model/observation.js";
-import { outcomeText } from "../../replay/outcomes.js";
+import { outcomeText } from "../../play/outcomes.js";
 import type { Leg, Parties, Round } from "./lockstep.js";
 
 /** The engine whose answer differs from the other two, null when all differ, and nothing without a third answer. */

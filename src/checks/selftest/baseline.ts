@@ -3,9 +3,9 @@ import { ruleOf } from "../../model/channel-rules.js";
 import type { Failure } from "../../model/observation.js";
 import type { Scenario } from "../../model/scenario.js";
 import type { Plan } from "../../model/step.js";
-import { planOf } from "../../replay/plan.js";
-import { flatMapSteps } from "../../replay/plan-edits.js";
-import type { Viewing } from "../../replay/viewer.js";
+import { planOf } from "../../play/plan.js";
+import { flatMapSteps } from "../../play/plan-edits.js";
+import type { Viewing } from "../../play/viewer.js";
 import { Scorecard } from "../judge/scorecard.js";
 import { type Side, tapped } from "../judge/sides.js";
 

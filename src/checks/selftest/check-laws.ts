@@ -1,5 +1,5 @@
 import { listSome } from "../../model/words.js";
-import { inParallel } from "../../replay/in-parallel.js";
+import { inParallel } from "../../play/in-parallel.js";
 import type { Session } from "../session.js";
 import type { Baseline } from "./baseline.js";
 import type { Checklist } from "./checklist.js";

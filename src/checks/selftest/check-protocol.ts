@@ -1,11 +1,11 @@
-import { EngineClient } from "../../engine/engine-client.js";
+import type { EnginePool } from "../../engines/engine-pool.js";
 import type { Failure } from "../../model/observation.js";
 import { ENGINE_LOG } from "../../model/report.js";
 import type { Scenario } from "../../model/scenario.js";
 import type { RequestStep } from "../../model/step.js";
 import { clip, listSome } from "../../model/words.js";
-import type { EnginePool } from "../../replay/engine-pool.js";
-import { planOf } from "../../replay/plan.js";
+import { planOf } from "../../play/plan.js";
+import { EngineClient } from "../../rpc/engine-client.js";
 import type { Session } from "../session.js";
 import type { Baseline } from "./baseline.js";
 import { breachOf, type Checklist } from "./checklist.js";

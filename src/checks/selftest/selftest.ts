@@ -1,7 +1,7 @@
+import type { EnginePool } from "../../engines/engine-pool.js";
 import type { Report } from "../../model/report.js";
 import type { Command, Scenario } from "../../model/scenario.js";
-import type { EnginePool } from "../../replay/engine-pool.js";
-import { inParallel } from "../../replay/in-parallel.js";
+import { inParallel } from "../../play/in-parallel.js";
 import { checkingViews } from "../check-views.js";
 import { draftReport } from "../draft-report.js";
 import { liveSide } from "../judge/sides.js";

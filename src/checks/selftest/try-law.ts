@@ -2,7 +2,7 @@ import { NO_ALLOWANCES } from "../../compare/compare-view.js";
 import { ruleOf } from "../../model/channel-rules.js";
 import type { Finding } from "../../model/report.js";
 import type { Scenario } from "../../model/scenario.js";
-import type { Viewing } from "../../replay/viewer.js";
+import type { Viewing } from "../../play/viewer.js";
 import { pinpoint, Unsteady } from "../judge/pinpoint.js";
 import { Scorecard } from "../judge/scorecard.js";
 import { lawPlan } from "./baseline.js";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Json, JsonObject } from "../../canonical/json.js";
-import type { EngineClient } from "../../engine/engine-client.js";
-import { EngineFault } from "../../engine/engine-fault.js";
+import type { Json, JsonObject } from "../../json/json.js";
 import type { RequestStep } from "../../model/step.js";
 import { clip } from "../../model/words.js";
+import type { EngineClient } from "../../rpc/engine-client.js";
+import { EngineFault } from "../../rpc/engine-fault.js";
 import { type Breach, requestText } from "./checklist.js";
 import type { CheckId } from "./requirements.js";
 

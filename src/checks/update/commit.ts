@@ -1,6 +1,6 @@
+import type { EnginePool } from "../../engines/engine-pool.js";
 import { ruleOf } from "../../model/channel-rules.js";
 import { HarnessError } from "../../model/harness-error.js";
-import type { EnginePool } from "../../replay/engine-pool.js";
 import { filesOfLock, type LockEntry, lockFileOf, readLock, SINGLE_LOCK } from "../../suite/lock.js";
 import { lockText, singleLockText } from "../../suite/lock-text.js";
 import { LEFTOVER, replaceFiles } from "../../suite/replace-files.js";

@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { claim } from "../../engine/platform.js";
+import { digestOfText } from "../../json/node-digest.js";
 import { HarnessError } from "../../model/harness-error.js";
-import { digestOfText } from "../../suite/node-digest.js";
 import { reasonOf } from "../../suite/read-bytes.js";
 import type { SuiteFolder } from "../../suite/suite-folder.js";
+import { claim } from "../../transport/platform.js";
 
 /** Where an update keeps files until all is done. */
 export class Spool {

@@ -1,10 +1,10 @@
 import { compareVersions, validate as isVersion } from "compare-versions";
+import type { EnginePool } from "../../engines/engine-pool.js";
 import { HarnessError } from "../../model/harness-error.js";
 import type { Report } from "../../model/report.js";
 import type { Scenario } from "../../model/scenario.js";
 import { listSome } from "../../model/words.js";
-import type { EnginePool } from "../../replay/engine-pool.js";
-import { inParallel } from "../../replay/in-parallel.js";
+import { inParallel } from "../../play/in-parallel.js";
 import { checkPresenceLeavesSomething } from "../blank-channels.js";
 import { conclude } from "../conclude.js";
 import { draftReport } from "../draft-report.js";

@@ -1,4 +1,4 @@
-import type { Json } from "../../canonical/json.js";
+import type { Json } from "../../json/json.js";
 import type { FieldDifference } from "../diff-values.js";
 
 export interface ViewPair {

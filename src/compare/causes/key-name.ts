@@ -1,5 +1,5 @@
-import { child, isObject, type Json } from "../../canonical/json.js";
-import { valueAt } from "../../canonical/pointer.js";
+import { child, isObject, type Json } from "../../json/json.js";
+import { valueAt } from "../../json/pointer.js";
 import { type Detector, explainAll } from "./evidence.js";
 
 const withoutStyle = (key: string): string => key.replace(/[-_ ]/g, "").toLowerCase();

@@ -1,5 +1,5 @@
-import { isObject } from "../../canonical/json.js";
-import { valueAt } from "../../canonical/pointer.js";
+import { isObject } from "../../json/json.js";
+import { valueAt } from "../../json/pointer.js";
 import { type Detector, explainAll } from "./evidence.js";
 
 export const nullVsAbsent: Detector = (mismatch) =>

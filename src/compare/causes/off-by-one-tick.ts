@@ -1,5 +1,5 @@
-import { equalJson } from "../../canonical/json.js";
-import { valueAt } from "../../canonical/pointer.js";
+import { equalJson } from "../../json/json.js";
+import { valueAt } from "../../json/pointer.js";
 import type { Detector, ViewPair } from "./evidence.js";
 
 /** A field that is never updated also holds its last value, so the lag must hold for three ticks running. */

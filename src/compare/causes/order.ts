@@ -1,6 +1,6 @@
-import { canonicalJson } from "../../canonical/canonical-json.js";
-import { equalJson, type Json } from "../../canonical/json.js";
-import { toPointer, valueAt } from "../../canonical/pointer.js";
+import { canonicalJson } from "../../json/canonical-json.js";
+import { equalJson, type Json } from "../../json/json.js";
+import { toPointer, valueAt } from "../../json/pointer.js";
 import { type Detector, explainAll } from "./evidence.js";
 
 function reordered(expected: Json | undefined, actual: Json | undefined): string | undefined {

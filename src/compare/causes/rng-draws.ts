@@ -1,4 +1,4 @@
-import { isObject } from "../../canonical/json.js";
+import { isObject } from "../../json/json.js";
 import { count } from "../../model/words.js";
 import type { FieldDifference } from "../diff-values.js";
 import { type Detector, integers } from "./evidence.js";

@@ -1,4 +1,4 @@
-import { valueAt } from "../../canonical/pointer.js";
+import { valueAt } from "../../json/pointer.js";
 import { count } from "../../model/words.js";
 import { type Detector, explainAll, numbers } from "./evidence.js";
 

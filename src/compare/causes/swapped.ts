@@ -1,4 +1,4 @@
-import { toPointer } from "../../canonical/pointer.js";
+import { toPointer } from "../../json/pointer.js";
 import type { FieldDifference } from "../diff-values.js";
 import { type Detector, explainAll } from "./evidence.js";
 

@@ -1,4 +1,4 @@
-import type { Json } from "../../canonical/json.js";
+import type { Json } from "../../json/json.js";
 import { type Detector, explainAll } from "./evidence.js";
 
 function standsFor(written: Json | undefined, value: Json | undefined): boolean {

@@ -1,9 +1,9 @@
-import { type CheckpointResult, EngineClient } from "../engine/engine-client.js";
-import { EngineFault } from "../engine/engine-fault.js";
+import type { EnginePool, Wish } from "../engines/engine-pool.js";
 import type { Failure, Observation, Outcome } from "../model/observation.js";
 import type { Picture } from "../model/report.js";
 import type { Plan, Step } from "../model/step.js";
-import type { EnginePool, Wish } from "./engine-pool.js";
+import { type CheckpointResult, EngineClient } from "../rpc/engine-client.js";
+import { EngineFault } from "../rpc/engine-fault.js";
 import { observeOutcome, outcomeText, requestName } from "./outcomes.js";
 import { Pipeline } from "./pipeline.js";
 import { Viewer, type Viewing } from "./viewer.js";

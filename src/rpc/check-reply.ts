@@ -1,4 +1,4 @@
-import type { JsonObject } from "../canonical/json.js";
+import type { JsonObject } from "../json/json.js";
 import { violations } from "../model/schema-errors.js";
 import { response as fitsResponse } from "../model/validators.js";
 import { clip } from "../model/words.js";

@@ -1,6 +1,6 @@
-import { decodeUtf8 } from "../canonical/decode-utf8.js";
-import { isObject, type JsonObject } from "../canonical/json.js";
-import { parseJson } from "../canonical/parse-json.js";
+import { decodeUtf8 } from "../json/decode-utf8.js";
+import { isObject, type JsonObject } from "../json/json.js";
+import { parseJson } from "../json/parse-json.js";
 import { EngineFault } from "./engine-fault.js";
 
 function isMessage(value: unknown): value is JsonObject {

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../canonical/json.js";
+import type { Json, JsonObject } from "../json/json.js";
 import type { EngineInfo, EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Outcome } from "../model/observation.js";

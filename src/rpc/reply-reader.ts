@@ -1,5 +1,5 @@
 import { AbstractMessageReader, type DataCallback, type Disposable, type Message } from "vscode-jsonrpc/node";
-import type { JsonObject } from "../canonical/json.js";
+import type { JsonObject } from "../json/json.js";
 import { EngineFault } from "./engine-fault.js";
 import type { Outline } from "./outline.js";
 import { isWorthOutlining, outlineElsewhere } from "./outline-pool.js";

@@ -1,6 +1,6 @@
-import { canonicalJson } from "../canonical/canonical-json.js";
-import { child, isObject, type JsonObject } from "../canonical/json.js";
-import { digestOfText } from "../suite/node-digest.js";
+import { canonicalJson } from "../json/canonical-json.js";
+import { child, isObject, type JsonObject } from "../json/json.js";
+import { digestOfText } from "../json/node-digest.js";
 import { EngineFault } from "./engine-fault.js";
 import { readMessage } from "./read-message.js";
 

@@ -1,7 +1,7 @@
-import { canonicalJson } from "../canonical/canonical-json.js";
-import type { Json } from "../canonical/json.js";
-import type { UnreadViews } from "../engine/reply-reader.js";
+import { canonicalJson } from "../json/canonical-json.js";
+import type { Json } from "../json/json.js";
 import type { Checkpoint } from "../model/observation.js";
+import type { UnreadViews } from "../rpc/reply-reader.js";
 
 /** A checkpoint with the views that another thread has hashed. Their values are parsed only if something asks for them. */
 export function withUnread(checkpoint: Checkpoint, { digests, read }: UnreadViews): Checkpoint {

@@ -1,7 +1,7 @@
 import type { EngineSpec } from "../model/engine-spec.js";
-import { cannotStart } from "./engine-client.js";
-import { LogTail } from "./log-tail.js";
-import { ProcessTree } from "./process-tree.js";
+import { cannotStart } from "../rpc/engine-client.js";
+import { LogTail } from "../transport/log-tail.js";
+import { ProcessTree } from "../transport/process-tree.js";
 
 function startBuild(spec: EngineSpec, build: string | string[]): ProcessTree {
   try {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { EngineClient, Reply } from "../engine/engine-client.js";
 import type { Step } from "../model/step.js";
+import type { EngineClient, Reply } from "../rpc/engine-client.js";
 
 /** The most requests that wait at once, and the most bytes of views that they may bring. */
 const WINDOW = 512;

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
-import { canonicalJson } from "../canonical/canonical-json.js";
-import { DIGEST_LENGTH } from "../canonical/digest.js";
-import type { Json } from "../canonical/json.js";
+import { canonicalJson } from "./canonical-json.js";
+import { DIGEST_LENGTH } from "./digest.js";
+import type { Json } from "./json.js";
 
 // node:crypto hashes ten times as fast as the portable code in canonical/. A test holds the two equal.
 

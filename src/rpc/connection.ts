@@ -6,13 +6,13 @@ import {
   type RequestMessage,
   ResponseError,
 } from "vscode-jsonrpc/node";
-import type { Json, JsonObject } from "../canonical/json.js";
+import type { Json, JsonObject } from "../json/json.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { clip } from "../model/words.js";
+import { LogTail } from "../transport/log-tail.js";
+import { type Ending, ProcessTree } from "../transport/process-tree.js";
 import { checkReply } from "./check-reply.js";
 import { EngineFault } from "./engine-fault.js";
-import { LogTail } from "./log-tail.js";
-import { type Ending, ProcessTree } from "./process-tree.js";
 import { endsInReply, readMessage } from "./read-message.js";
 import { ReplyReader } from "./reply-reader.js";
 import { RequestWriter } from "./request-writer.js";

@@ -1,18 +1,18 @@
-import { canonicalJson } from "../canonical/canonical-json.js";
-import { equalJson, type Json } from "../canonical/json.js";
-import { fromPointer, valueAt } from "../canonical/pointer.js";
 import { applyRules, lessGrowth, type MatchedPatterns, without } from "../compare/apply-rules.js";
 import { addToBlank, type Blank } from "../compare/blank.js";
 import { DifferenceList } from "../compare/difference-list.js";
-import type { CheckpointResult } from "../engine/engine-client.js";
-import { UNREAD } from "../engine/reply-reader.js";
+import { canonicalJson } from "../json/canonical-json.js";
+import { equalJson, type Json } from "../json/json.js";
+import { digestOfText } from "../json/node-digest.js";
+import { fromPointer, valueAt } from "../json/pointer.js";
 import { type ChannelRules, ruleOf } from "../model/channel-rules.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import type { Checkpoint, Failure, Observation, Views } from "../model/observation.js";
 import type { ExpectCommand } from "../model/scenario.js";
 import type { LookStep, Place } from "../model/step.js";
 import { clip } from "../model/words.js";
-import { digestOfText } from "../suite/node-digest.js";
+import type { CheckpointResult } from "../rpc/engine-client.js";
+import { UNREAD } from "../rpc/reply-reader.js";
 import { withUnread } from "./with-unread.js";
 
 /** The suite's channel rules, and what they have met so far in a run. */

@@ -5,7 +5,7 @@ import splitWords from "string-argv";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import { didYouMean, listSome } from "../model/words.js";
-import type { Config } from "./config.js";
+import type { Config } from "../suite/config.js";
 
 export const DEFAULT_TIMEOUT = 30;
 

@@ -1,4 +1,4 @@
-import { MAX_BYTES } from "../canonical/json.js";
+import { MAX_BYTES } from "../json/json.js";
 
 const [NEWLINE, OPEN_BRACE, CLOSE_BRACE] = [10, 123, 125];
 

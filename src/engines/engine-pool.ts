@@ -1,8 +1,8 @@
-import { buildEngine } from "../engine/build-engine.js";
-import { EngineClient } from "../engine/engine-client.js";
-import type { EngineFault } from "../engine/engine-fault.js";
-import type { Trace } from "../engine/trace.js";
 import type { EngineInfo, EngineSpec } from "../model/engine-spec.js";
+import { EngineClient } from "../rpc/engine-client.js";
+import type { EngineFault } from "../rpc/engine-fault.js";
+import type { Trace } from "../rpc/trace.js";
+import { buildEngine } from "./build-engine.js";
 
 export interface Wish {
   /** A process that has played nothing. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../canonical/json.js";
+import type { JsonObject } from "../json/json.js";
 import type { Script, Start, TickCommand } from "../model/scenario.js";
 import type { Place, RequestStep, Step } from "../model/step.js";
 
