@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Report } from "../src/model/report.js";
+import type { SavedReport as Report } from "../src/model/report.js";
 import { MORE_PORTING_FAULTS } from "./more-porting-faults.js";
 import { plant } from "./plant.js";
 import { PORTING_FAULTS, type PortingFault } from "./porting-faults.js";

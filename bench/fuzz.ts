@@ -3,11 +3,11 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { attempterOf } from "../src/checks/fuzz/contestants.js";
-import { Shrinker } from "../src/checks/fuzz/shrinker.js";
-import { selectOne } from "../src/checks/select.js";
-import { Session } from "../src/checks/session.js";
+import { Attempter } from "../src/fuzz/attempt.js";
+import { Shrinker } from "../src/fuzz/shrinker.js";
 import type { Command } from "../src/model/scenario.js";
+import { Session } from "../src/play/session.js";
+import { selectOne } from "../src/suite/select.js";
 import { shrinkWithFastCheck } from "./fast-check-shrinker.js";
 import { MACHINE, median } from "./measure.js";
 import { plant } from "./plant.js";
@@ -57,13 +57,13 @@ async function find(suite: string, seed: number): Promise<{ id: string; seconds:
 /** Both shrinkers get the same failing list, and the same test of a candidate. */
 function shrinkBothWays(suite: string, id: string): Promise<Omit<Trial, "seconds">> {
   return Session.run({ suite, engine: ["ts", "python"] }, { lock: false }, async (session) => {
-    const attempter = await attempterOf(session);
+    const attempter = await Attempter.of(session);
     const found = await attempter.attempt(selectOne(session.suite, id));
     const failsFrom =
       (script: typeof found.script) =>
       async (commands: Command[]): Promise<boolean> =>
-        (await attempter.attempt({ ...script, commands })).divergence?.kinds.includes(
-          found.divergence?.kinds[0] ?? "",
+        (await attempter.attempt({ ...script, commands })).divergence?.kinds.has(
+          found.divergence?.kinds.keys().next().value ?? "",
         ) ?? false;
     const shrinker = new Shrinker(
       found,

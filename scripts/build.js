@@ -46,13 +46,11 @@ const builds = [
   buildSync({ ...withRequire, splitting: true, entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" } }),
   buildSync({
     ...withRequire,
-    entryPoints: { terminal: "adapters/terminal/main.ts", "outline-thread": "src/rpc/outline-thread.ts" },
+    entryPoints: { terminal: "adapters/terminal/main.ts", "digest-thread": "src/play/digest-thread.ts" },
   }),
   buildSync({ ...shared, platform: "neutral", entryPoints: { canonical: "src/json/index.ts" } }),
-  buildSync({
-    ...shared,
-    entryPoints: { kit: "adapters/kits/typescript/kit.ts", tower: "adapters/tower/typescript/main.ts" },
-  }),
+  buildSync({ ...shared, entryPoints: { kit: "adapters/kits/typescript/kit.ts" } }),
+  buildSync({ ...shared, sourcemap: true, entryPoints: { tower: "adapters/tower/typescript/main.ts" } }),
 ];
 const outputs = new Set(builds.flatMap(({ metafile }) => Object.keys(metafile.outputs)));
 for (const entry of readdirSync("dist")) {

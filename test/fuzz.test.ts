@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, test } from "vitest";
-import { Arbitraries } from "../src/checks/fuzz/arbitraries.js";
-import { Dice } from "../src/checks/fuzz/dice.js";
+import { Arbitraries } from "../src/fuzz/arbitraries.js";
+import { Dice } from "../src/fuzz/dice.js";
 import type { Project } from "./support/harness.js";
 import { add, afterStep, inViews, PLAY, suite, tick, until } from "./support/suites.js";
 

@@ -10,7 +10,7 @@ export function auditCommand(cli: Argv): void {
     "Find the commands that the suite would not miss",
     (command) => command.positional("scenarios", scenarios).options({ ...playing, rule, time, report }),
     async (args) => {
-      const { audit } = await import("../checks/audit/audit.js");
+      const { audit } = await import("../commands/audit.js");
       await perform(args.report, (surroundings) => audit({ ...args, ...surroundings }));
     },
   );

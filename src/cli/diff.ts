@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { diff } from "../checks/run.js";
+import { diff } from "../commands/diff.js";
 import { comparing, scenarios } from "./flags.js";
 import { perform } from "./perform.js";
 

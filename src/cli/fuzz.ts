@@ -14,7 +14,7 @@ export function fuzzCommand(cli: Argv): void {
     "Draw scenarios from schema.json until two engines differ, or one breaks",
     (command) => command.options({ ...playing, ...campaign, shard, out, "max-tests": maxTests, report }),
     async (args) => {
-      const { fuzz } = await import("../checks/fuzz/fuzz.js");
+      const { fuzz } = await import("../commands/fuzz.js");
       await perform(args.report, (surroundings) => fuzz({ ...args, ...surroundings }));
     },
   );

@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { init } from "../checks/init.js";
+import { init } from "../commands/init.js";
 import { plainLine } from "../report/plain-text.js";
 import { shellWord } from "../transport/platform.js";
 import { textFlag } from "./flags.js";

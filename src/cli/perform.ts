@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import type { Observed } from "../checks/options.js";
+import type { Observed } from "../model/options.js";
 import type { Report } from "../model/report.js";
 import { rendererFor, writeOutput } from "../report/report-files.js";
 import { Screen } from "./screen.js";

@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { merge } from "../checks/merge.js";
+import { merge } from "../commands/merge.js";
 import { readReport } from "../report/report-files.js";
 import { report } from "./flags.js";
 import { perform } from "./perform.js";

@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { run } from "../checks/run.js";
+import { run } from "../commands/run.js";
 import { comparing, scenarios, screenshots } from "./flags.js";
 import { perform } from "./perform.js";
 

@@ -1,4 +1,4 @@
-import type { Progress } from "../checks/options.js";
+import type { Progress } from "../model/options.js";
 import { count } from "../model/words.js";
 import { plainLine } from "../report/plain-text.js";
 import { TerminalText } from "../report/terminal.js";

@@ -8,7 +8,7 @@ export function selftestCommand(cli: Argv): void {
     "Check that an engine speaks the protocol and is deterministic",
     (command) => command.positional("scenarios", scenarios).options({ ...playing, rule, report }),
     async (args) => {
-      const { selftest } = await import("../checks/selftest/selftest.js");
+      const { selftest } = await import("../commands/selftest.js");
       await perform(args.report, (surroundings) => selftest({ ...args, ...surroundings }));
     },
   );

@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { show } from "../checks/show.js";
+import { show } from "../commands/show.js";
 import { plainLine, plainText } from "../report/plain-text.js";
 import { writeOutput } from "../report/report-files.js";
 import { playing, screenshots, textFlag } from "./flags.js";

@@ -11,7 +11,7 @@ export function shrinkCommand(cli: Argv): void {
         .positional("id", { type: "string", demandOption: true, describe: "A scenario" })
         .options({ ...playing, out, "max-tests": maxTests, report }),
     async (args) => {
-      const { shrink } = await import("../checks/fuzz/shrink.js");
+      const { shrink } = await import("../commands/shrink.js");
       await perform(args.report, (surroundings) => shrink({ ...args, ...surroundings }));
     },
   );

@@ -14,7 +14,7 @@ export function updateCommand(cli: Argv): void {
         .positional("scenarios", scenarios)
         .options({ ...playing, rule, report, "keep-version": keepVersion, shard: { ...shard, hidden: true } }),
     async (args) => {
-      const { update } = await import("../checks/update/update.js");
+      const { update } = await import("../commands/update.js");
       await perform(args.report, (surroundings) => update({ ...args, ...surroundings }));
     },
   );

@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { validate } from "../checks/validate.js";
+import { validate } from "../commands/validate.js";
 import { report, suite } from "./flags.js";
 import { perform } from "./perform.js";
 

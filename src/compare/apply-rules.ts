@@ -2,8 +2,8 @@ import { child, isObject, type Json } from "../json/json.js";
 import type { ChannelRule } from "../model/channel-rules.js";
 import type { PathPattern } from "../model/path-pattern.js";
 
-/** Collects the patterns that have matched something, so that the others can be warned of. */
-export type MatchedPatterns = Set<PathPattern>;
+/** Collects the names of the patterns that have matched something, so that the others can be warned of. */
+export type MatchedPatterns = Set<string>;
 
 /** A copy of `root` with what the pattern matches replaced. `undefined` drops a member and nulls an item. */
 function rewrite(root: Json, pattern: PathPattern, replace: (value: Json) => Json | undefined): Json {
@@ -27,7 +27,7 @@ function rewriteAll(
   let result = view;
   for (const pattern of patterns) {
     result = rewrite(result, pattern, (value) => {
-      matched.add(pattern);
+      matched.add(pattern.name);
       return replace(value);
     });
   }
@@ -50,7 +50,7 @@ export function lessGrowth(before: Json, after: Json, grows: readonly PathPatter
   const trim = (pattern: PathPattern, was: Json | undefined, is: Json, cursor: number[]): Json => {
     if (cursor.length === 0 || typeof is !== "object" || is === null) return is;
     if (pattern.matched(cursor) && Array.isArray(was) && Array.isArray(is)) {
-      matched.add(pattern);
+      matched.add(pattern.name);
       return is.slice(0, was.length);
     }
     const below = (step: string, member: Json): Json =>
@@ -62,11 +62,20 @@ export function lessGrowth(before: Json, after: Json, grows: readonly PathPatter
 }
 
 /** A view as it is hashed. The engine's own value is left as it was. */
-export function applyRules(view: Json, rule: ChannelRule, matched: MatchedPatterns): Json {
+export function applyRules(
+  view: Json,
+  rule: Pick<ChannelRule, "ignore" | "presence" | "words"> & { tolerance: { path: PathPattern }[] },
+  matched: MatchedPatterns,
+): Json {
   const kept = without(view, rule.ignore, matched);
   const present = rewriteAll(kept, rule.presence, matched, (value) => (value === null ? null : true));
   // A tolerance changes no view; it is walked until it first matches, only to know that it can.
-  const untried = rule.tolerance.map(({ path }) => path).filter((path) => !matched.has(path));
+  const untried = rule.tolerance.map(({ path }) => path).filter((path) => !matched.has(path.name));
   rewriteAll(present, untried, matched, (value) => value);
   return rule.words ? toWords(present) : present;
+}
+
+/** Whether a view's digest is all that a run which agrees needs of it. Text goes into transcripts, and caveats into reports. */
+export function digestSaysAll(view: Json, isStream: boolean, caveats: readonly string[] = []): boolean {
+  return caveats.length === 0 && (isStream ? Array.isArray(view) : typeof view !== "string");
 }

@@ -1,8 +1,9 @@
 import type { Json } from "../json/json.js";
 import type { Tolerance } from "../model/channel-rules.js";
+import type { FieldDifference } from "../model/finding.js";
 import type { PathPattern } from "../model/path-pattern.js";
 import type { KnownEntry } from "../model/report.js";
-import { diffValues, type FieldDifference, type MayShift } from "./diff-values.js";
+import { diffValues, type MayShift } from "./diff-values.js";
 import { DifferenceList } from "./difference-list.js";
 
 export interface KnownPath {

@@ -1,13 +1,7 @@
 import { diffArrays } from "diff";
 import { canonicalJson } from "../json/canonical-json.js";
 import { child, equalJson, isObject, type Json } from "../json/json.js";
-
-/** A difference as it is found: whole values, and a path below the channel. */
-export interface FieldDifference {
-  path: string[];
-  expected: Json | undefined;
-  actual: Json | undefined;
-}
+import type { FieldDifference } from "../model/finding.js";
 
 /** Past this many insertions and removals, two arrays are compared item by item. */
 const MAX_EDITS = 200;

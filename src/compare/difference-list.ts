@@ -1,8 +1,8 @@
 import { canonicalJson } from "../json/canonical-json.js";
 import type { Json } from "../json/json.js";
 import { toPointer } from "../json/pointer.js";
-import type { Difference } from "../model/report.js";
-import { diffValues, type FieldDifference } from "./diff-values.js";
+import type { Difference, FieldDifference } from "../model/finding.js";
+import { diffValues } from "./diff-values.js";
 
 const MAX_REPORTED = 20;
 /** The cause detectors read more than is reported. */

@@ -2,71 +2,96 @@ import type { EngineInfo, EngineSpec } from "../model/engine-spec.js";
 import { EngineClient } from "../rpc/engine-client.js";
 import type { EngineFault } from "../rpc/engine-fault.js";
 import type { Trace } from "../rpc/trace.js";
+import { openSocket } from "../transport/socket.js";
+import { openStdio } from "../transport/stdio.js";
+import type { OpenTransport } from "../transport/transport.js";
 import { buildEngine } from "./build-engine.js";
 
-export interface Wish {
+/** What a caller needs of a process, and the run that it is for. */
+export interface ProcessOptions {
+  signal: AbortSignal;
+  trace?: Trace;
   /** A process that has played nothing. */
   fresh?: boolean;
-  /** A process with this in its environment too, which is not used again. */
+  /** More for its environment. Such a process is not used again. */
   env?: Record<string, string>;
+  /** In place of the engine's own transport. Such a process is not used again. */
+  open?: OpenTransport;
 }
 
-export interface FailedHandshake {
+export interface FaultWithLog {
   fault: EngineFault;
   log: string;
+}
+
+export function transportOf(spec: EngineSpec): OpenTransport {
+  return spec.socket ? openSocket : openStdio;
 }
 
 /** The processes of one engine. They are started when needed, reused while healthy, and never more than its `jobs`. */
 export class EnginePool {
   readonly spec: EngineSpec;
-  readonly signal: AbortSignal;
   /** What the engine said of itself, once a process has answered. */
   info: EngineInfo | undefined;
   answered = false;
   /** The first line of log that one of its processes printed to stdout. */
   strayLine: string | undefined;
-  /** What its processes did wrong after their last reply, by message, each with its log. */
-  readonly lateFaults = new Map<string, FailedHandshake>();
-  readonly #trace: Trace | undefined;
+  readonly #lateFaults = new Map<string, FaultWithLog>();
   readonly #all = new Set<EngineClient>();
+  readonly #usedOnce = new WeakSet<EngineClient>();
   readonly #idle: EngineClient[] = [];
   readonly #waiting: (() => void)[] = [];
   #free: number;
   #built: Promise<void> | undefined;
   /** An engine that has never got through its handshake is not tried again for every scenario. */
-  #hopeless: FailedHandshake | undefined;
+  #hopeless: FaultWithLog | undefined;
   #cannotStart: unknown;
 
-  constructor(spec: EngineSpec, signal: AbortSignal, trace?: Trace) {
+  constructor(spec: EngineSpec) {
     this.spec = spec;
-    this.signal = signal;
-    this.#trace = trace;
     this.#free = spec.jobs ?? Number.POSITIVE_INFINITY;
   }
 
-  build(): Promise<void> {
-    this.#built ??= buildEngine(this.spec, this.signal);
+  get needsBuild(): boolean {
+    return this.spec.build !== undefined && !this.#built;
+  }
+
+  build(signal: AbortSignal): Promise<void> {
+    this.#built ??= buildEngine(this.spec, signal).catch((error: unknown) => {
+      // A build that was stopped has not failed, and the next run tries it again.
+      if (signal.aborted) this.#built = undefined;
+      throw error;
+    });
     return this.#built;
   }
 
   async #retire(client: EngineClient): Promise<void> {
-    await client.connection.close();
+    await client.connection.close(this.spec.exitGraceMs);
     const { fault, faultedIdle, ending, log } = client.connection;
     const leftWell = fault?.kind === "crash" && ending?.clean;
-    if (fault && faultedIdle && !leftWell) this.lateFaults.set(fault.message, { fault, log: log.text });
+    if (fault && faultedIdle && !leftWell) this.#lateFaults.set(fault.message, { fault, log: log.text });
     this.#all.delete(client);
   }
 
-  async #start(env?: Record<string, string>): Promise<EngineClient | FailedHandshake> {
-    await this.build();
-    this.signal.throwIfAborted();
+  /** What its processes have done wrong after their last reply, since this was last asked. */
+  takeLateFaults(): FaultWithLog[] {
+    const faults = [...this.#lateFaults.values()];
+    this.#lateFaults.clear();
+    return faults;
+  }
+
+  async #start({ signal, trace, env, open }: ProcessOptions): Promise<EngineClient | FaultWithLog> {
+    await this.build(signal);
+    signal.throwIfAborted();
     if (this.#cannotStart) throw this.#cannotStart;
     if (this.#hopeless && !this.answered) return this.#hopeless;
     // What harness.json sets was set on purpose, and stays.
     const spec = env ? { ...this.spec, env: { ...env, ...this.spec.env } } : this.spec;
-    const client = new EngineClient(spec, this.#trace?.process(spec.name));
+    const client = new EngineClient(spec, open ?? transportOf(spec), trace?.process(spec.name));
     this.#all.add(client);
+    if (env || open) this.#usedOnce.add(client);
     const fault = await client.initialize().catch((error: unknown) => {
+      signal.throwIfAborted();
       // A process that dies where others have lived is a crash, not an engine that cannot be started.
       if (this.answered && client.connection.fault) return client.connection.fault;
       this.#cannotStart = error;
@@ -76,9 +101,11 @@ export class EnginePool {
       [this.answered, this.info] = [true, client.info];
       return client;
     }
-    this.#hopeless = { fault, log: await client.connection.lastWords() };
+    const failed = { fault, log: await client.connection.lastWords() };
     this.#all.delete(client);
-    return this.#hopeless;
+    signal.throwIfAborted();
+    this.#hopeless = failed;
+    return failed;
   }
 
   #freeSlot(): void {
@@ -87,33 +114,36 @@ export class EnginePool {
     else this.#free++;
   }
 
-  /** A process for one caller's use, until `release`. */
-  async lease({ fresh, env }: Wish = {}): Promise<EngineClient | FailedHandshake> {
+  /** A process for one caller's use, until `release`; or why its handshake failed. */
+  async lease(options: ProcessOptions): Promise<EngineClient | FaultWithLog> {
+    const { signal, fresh, env, open } = options;
     if (this.#free > 0) this.#free--;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    let leased: EngineClient | FailedHandshake | undefined;
     try {
+      signal.throwIfAborted();
       const idle = this.#idle.pop();
-      if (idle && !idle.connection.fault && !(fresh && idle.used) && !env) leased = idle;
-      else if (idle) await this.#retire(idle);
-      leased ??= await this.#start(env);
-      this.signal.throwIfAborted();
-      return leased;
-    } finally {
-      if (!(leased instanceof EngineClient)) this.#freeSlot();
+      if (idle && !idle.connection.fault && !(fresh && idle.used) && !env && !open) return idle;
+      if (idle) await this.#retire(idle);
+      const started = await this.#start(options);
+      signal.throwIfAborted();
+      if (!(started instanceof EngineClient)) this.#freeSlot();
+      return started;
+    } catch (error) {
+      this.#freeSlot();
+      throw error;
     }
   }
 
   async release(client: EngineClient): Promise<void> {
     this.strayLine ??= client.connection.strayLine;
-    if (client.connection.fault || client.spec !== this.spec) await this.#retire(client);
+    if (client.connection.fault || this.#usedOnce.has(client)) await this.#retire(client);
     else this.#idle.push(client);
     this.#freeSlot();
   }
 
   /** What the engine says of itself, starting it if that has not been asked yet. */
-  async describe(): Promise<EngineInfo | undefined> {
-    const client = this.answered ? undefined : await this.lease();
+  async describe(options: ProcessOptions): Promise<EngineInfo | undefined> {
+    const client = this.answered ? undefined : await this.lease(options);
     if (client instanceof EngineClient) await this.release(client);
     return this.info;
   }

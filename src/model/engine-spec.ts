@@ -7,10 +7,14 @@ export interface EngineSpec {
   /** A line for the shell, or a program and its arguments. */
   build?: string | string[];
   env?: Record<string, string>;
+  /** Whether it connects to the harness, and keeps stdin and stdout for itself. */
+  socket?: boolean;
   /** The most processes of it that may run at once. */
   jobs?: number;
   /** Seconds a request. */
   timeout: number;
+  /** How long it may take to exit, where that is longer than the protocol allows. */
+  exitGraceMs?: number;
   /** The only channels that it takes part in. */
   channels?: string[];
   /** Channels that are streams on this engine, whatever they are on the others. */

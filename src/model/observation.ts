@@ -1,5 +1,5 @@
 import type { Json } from "../json/json.js";
-import type { Difference, FindingKind, Picture } from "./report.js";
+import type { Difference, FailureKind, Picture } from "./finding.js";
 import type { Place, Step } from "./step.js";
 
 export type Views = Map<string, Json>;
@@ -15,16 +15,25 @@ export interface Row {
   digests: Digests;
 }
 
+export interface Values {
+  /** The views as they are hashed, after the channels' rules. */
+  views: Views;
+  raw: Views;
+  /** The canonical JSON of each view, where the checkpoint is being pinned. */
+  texts?: Map<string, string>;
+}
+
 export interface Checkpoint extends Row {
   kind: "checkpoint";
   at: Place;
   /** A probe is compared like a checkpoint, but it is in no lock and it leaves the streams as they were. */
   probe: boolean;
-  /** The views as they are hashed, after the channels' rules. */
-  views: Views;
-  raw: Views;
-  /** The canonical JSON of each view. */
-  texts: Map<string, string>;
+  /** The length of the reply. */
+  bytes: number;
+  /** The digest of the reply's bytes, where those alone decide this row and it is being pinned. */
+  replyDigest?: string;
+  /** May have to parse the reply, which comparing digests never does. */
+  values(): Values;
   /** The channels whose view is a string. */
   textChannels: string[];
   caveats: string[];
@@ -34,7 +43,7 @@ export interface Checkpoint extends Row {
 export interface Failure {
   kind: "failure";
   at: Place;
-  finding: FindingKind;
+  finding: FailureKind;
   message: string;
   /** Whether the scenario stopped here. */
   fatal: boolean;

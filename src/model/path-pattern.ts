@@ -3,11 +3,14 @@ import { fromPointer } from "../json/pointer.js";
 /** A JSON Pointer in which `*` is one step and `**` any number. It covers what lies below what it matches. */
 export class PathPattern {
   readonly text: string;
+  /** What a message calls it. */
+  readonly name: string;
   readonly #steps: string[];
   /** The cursor before any step is taken. A cursor lists how far into the pattern a path may have come. */
   readonly start: number[];
 
-  constructor(text: string) {
+  constructor(text: string, name = text) {
+    this.name = name;
     this.text = text;
     this.#steps = fromPointer(text);
     this.start = this.#skipGlobstars([0]);

@@ -1,91 +1,6 @@
-import type { Json } from "../json/json.js";
+import type { Case, Finding, FindingKind, SavedFinding } from "./finding.js";
 
 export type Status = "pass" | "fail" | "known" | "skip";
-
-export type FindingKind =
-  | "view"
-  | "outcome"
-  | "expect"
-  | "reload"
-  | "crash"
-  | "timeout"
-  | "protocol"
-  | "flaky"
-  | "lock"
-  | "stale-known"
-  | "selftest"
-  | "survivor";
-
-export type CauseId =
-  | "float32"
-  | "last-bits"
-  | "rounding"
-  | "wraparound"
-  | "order"
-  | "swapped"
-  | "rng-draws"
-  | "off-by-one-tick"
-  | "null-vs-absent"
-  | "key-name"
-  | "type";
-
-export interface Cause {
-  id: CauseId;
-  evidence: string;
-}
-
-/** One field that differs. A side that lacks the field has no member here. */
-export interface Difference {
-  path: string;
-  expected?: Json;
-  actual?: Json;
-  /** The values were too long, and are excerpts of their text. */
-  clipped?: true;
-}
-
-export interface Picture {
-  mediaType: string;
-  data: string;
-}
-
-/** The key of a finding's engine output. A symbol, so that the terminal can show it and no saved report holds it. */
-export const ENGINE_LOG: unique symbol = Symbol("engine log");
-
-export interface Finding {
-  scenario: string;
-  engine: string;
-  kind: FindingKind;
-  message: string;
-  /** The checkpoint that differs; for other kinds, the next one that was due. */
-  label?: string;
-  channel?: string;
-  rank?: "primary" | "downstream";
-  /** The index of the command at fault. For a view, only once it is pinpointed. */
-  command?: number;
-  /** Single ticks run since the start. For a view, only once it is pinpointed. */
-  tick?: number;
-  /** `file:line` of the command. */
-  source?: string;
-  differences?: Difference[];
-  /** How many more fields differ than `differences` lists. */
-  omitted?: number;
-  cause?: Cause | null;
-  caveats?: string[];
-  known?: true;
-  /** Why it is known, from known.json. */
-  why?: string;
-  rules?: string[];
-  /** With a third engine: the one that the other two disagree with, or null when all three differ. */
-  alone?: string | null;
-  pictures?: { expected?: Picture; actual?: Picture };
-  /** The id of the self-test's check. */
-  check?: string;
-  /** What the self-test sent, and what it suggests. */
-  sent?: string;
-  fix?: string;
-  repro?: string;
-  [ENGINE_LOG]?: string;
-}
 
 /** One turn of a text channel, as each side wrote it. */
 export interface Turn {
@@ -154,7 +69,7 @@ export interface Change {
   scenario: string;
   change: "added" | "moved" | "rewritten" | "values" | "removed";
   /** The views that moved, with the old value as `expected`. */
-  moved?: Finding[];
+  moved?: SavedFinding[];
 }
 
 export interface Campaign {
@@ -179,19 +94,24 @@ export interface Shard {
 
 export type CommandName = "run" | "diff" | "update" | "validate" | "selftest" | "fuzz" | "shrink" | "audit";
 
-export interface Report {
+/** A report as its JSON file has it, and as the package exports it. */
+export interface SavedReport {
   format: 1;
   ok: boolean;
   command: CommandName;
   /** `digest` covers what decides a verdict; `selection` is the filter that was typed. */
   suite: { digest: string; scenarios: number; selection?: string[] };
-  /** `engines` holds the name and version that each gave. */
-  shard?: Shard & { engines?: Record<string, string> };
+  shard?: Shard & {
+    /** The name and version that each engine gave. */
+    engines?: Record<string, string>;
+    /** The lines that the plays gave, without those that a merge draws again from the whole. */
+    own?: Remarks;
+  };
   /** The engines that were judged, and the engine that they were compared with where it was not the lock. */
   engines: string[];
   against?: string;
   scenarios: ScenarioResult[];
-  findings: Finding[];
+  findings: SavedFinding[];
   known?: KnownUse[];
   rules?: RuleState[];
   /** Channels and patterns of harness.json that matched nothing. */
@@ -210,3 +130,27 @@ export interface Report {
   warnings: string[];
   notVerified: string[];
 }
+
+export interface Remarks {
+  warnings: string[];
+  notVerified: string[];
+}
+
+type Members = Omit<SavedReport, "findings"> & { findings: Finding[] };
+type Always = "format" | "ok" | "command" | "suite" | "engines" | "scenarios" | "findings" | "warnings" | "notVerified";
+type ReportCase<Command extends CommandName, Optional extends keyof Members> = { command: Command } & Case<
+  Members,
+  Always,
+  Optional | "blank" | "shard"
+>;
+
+/** What each command gives. */
+export type Report =
+  | ReportCase<"run" | "diff", "against" | "known" | "rules" | "unmatched">
+  | ReportCase<"update", "changes" | "refused" | "unmatched">
+  | ReportCase<"validate", never>
+  | ReportCase<"selftest", "checks">
+  | ReportCase<"fuzz" | "shrink", "against" | "campaign" | "written" | "viewsCompared">
+  | ReportCase<"audit", "audit">;
+
+export type ReportOf<Command extends CommandName> = Report & { command: Command };

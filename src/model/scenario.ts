@@ -65,3 +65,8 @@ export interface Scenario extends Script {
 }
 
 export const MAX_CHECKPOINTS = 1_000_000;
+
+/** A scenario that the harness made up, and that no file holds. */
+export function unfiled(id: string, { start, commands, checkpointEvery }: Script): Scenario {
+  return { id, start, commands, checkpointEvery, rules: [], requires: [], locked: true, input: "", source: () => id };
+}

@@ -31,8 +31,10 @@ export type LookStep = { kind: "look"; at: Place } & (
 export type Step =
   | RequestStep
   | LookStep
+  /** A save is observed only where it is `shown`. */
+  | { kind: "save"; at: Place; shown?: true }
   /** `restore` loads the latest `save`, and `restart` goes on in a new process. */
-  | { kind: "save" | "restore" | "restart"; at: Place }
+  | { kind: "restore" | "restart"; at: Place }
   | { kind: "screenshot"; at: Place; label: string };
 
 /** Steps are made as they are played, so a long scenario costs no memory. A plan can be played once. */

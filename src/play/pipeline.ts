@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Step } from "../model/step.js";
-import type { EngineClient, Reply } from "../rpc/engine-client.js";
+import type { EngineClient, LazyCheckpoint, Reply } from "../rpc/engine-client.js";
 
 /** The most requests that wait at once, and the most bytes of views that they may bring. */
 const WINDOW = 512;
 const VIEW_BYTES_AHEAD = 2 * 1024 * 1024;
 /** With fewer, an engine would sit idle while a large view is hashed. */
 const MIN_LOOKS_AHEAD = 3;
+/** Views as large as this are worth less time than memory, so not even that many are asked for. */
+const MAX_BYTES_AHEAD = 48 * 1024 * 1024;
 /** Replies to abandoned requests are waited for this long; after that a new process is cheaper. */
 const ABANDON_MS = 100;
 
@@ -24,7 +26,11 @@ export class Pipeline {
   /** Views may be small at the start and large from then on, so the window opens by one with each reply. */
   #looksAllowed = MIN_LOOKS_AHEAD;
 
-  constructor(client: EngineClient, oneAtATime = false) {
+  readonly #onView: (view: LazyCheckpoint) => void;
+
+  /** `onView` is told of each checkpoint's reply as it arrives. */
+  constructor(client: EngineClient, onView: (view: LazyCheckpoint) => void, oneAtATime = false) {
+    this.#onView = onView;
     this.client = client;
     this.#window = client.info?.pipelining && !oneAtATime ? WINDOW : 1;
     client.used = true;
@@ -34,15 +40,17 @@ export class Pipeline {
   hasRoomFor({ kind }: Step): boolean {
     if (this.#sent.length === 0) return true;
     if (this.#sent.length >= this.#window || kind === "restore") return false;
-    if (kind === "request" || this.#looks < MIN_LOOKS_AHEAD) return true;
-    return this.#looks < this.#looksAllowed && this.#looks * this.client.connection.largestReply < VIEW_BYTES_AHEAD;
+    if (kind === "request") return true;
+    const bytesAhead = this.#looks * this.client.connection.largestReply;
+    if (this.#looks < MIN_LOOKS_AHEAD) return bytesAhead < MAX_BYTES_AHEAD;
+    return this.#looks < this.#looksAllowed && bytesAhead < VIEW_BYTES_AHEAD;
   }
 
   #request(step: Step, saved: string): Reply<unknown> {
     if (step.kind === "request") return this.client.act(step.method, step.params);
     this.#looks++;
     if (step.kind === "restore") return this.client.act("load", { data: saved, name: "", options: {} });
-    if (step.kind === "look") return this.client.checkpoint();
+    if (step.kind === "look") return this.client.checkpoint(step.purpose === "checkpoint" ? this.#onView : undefined);
     return step.kind === "save" ? this.client.save() : this.client.screenshot();
   }
 

@@ -1,14 +1,15 @@
-import type { EnginePool, Wish } from "../engines/engine-pool.js";
+import type { EnginePool, ProcessOptions } from "../engines/engine-pool.js";
+import { LazyView } from "../json/lazy-view.js";
+import type { Picture } from "../model/finding.js";
 import type { Failure, Observation, Outcome } from "../model/observation.js";
-import type { Picture } from "../model/report.js";
 import type { Plan, Step } from "../model/step.js";
-import { type CheckpointResult, EngineClient } from "../rpc/engine-client.js";
+import { EngineClient } from "../rpc/engine-client.js";
 import { EngineFault } from "../rpc/engine-fault.js";
 import { observeOutcome, outcomeText, requestName } from "./outcomes.js";
 import { Pipeline } from "./pipeline.js";
-import { Viewer, type Viewing } from "./viewer.js";
+import { Viewer, type ViewOptions } from "./viewer.js";
 
-export interface Manner extends Wish {
+export interface PlayOptions extends ProcessOptions, ViewOptions {
   /** Send nothing ahead, whatever the engine allows. */
   oneAtATime?: boolean;
 }
@@ -30,14 +31,13 @@ function faultFailure(fault: EngineFault, step: Step, request = requestName(step
   };
 }
 
-/** What a reply shows. */
-function observe(step: Step, reply: unknown, viewer: Viewer): Observation[] {
+/** What a reply to anything but a look shows, or what a fault does. */
+function observe(step: Step, reply: unknown): Observation[] {
   const { at } = step;
   if (reply instanceof EngineFault) {
     // Pictures are for people, so an engine that will not give one has failed nothing.
     return step.kind === "screenshot" && reply.code !== undefined ? [] : [faultFailure(reply, step)];
   }
-  if (step.kind === "look") return viewer.look(step, reply as CheckpointResult);
   if (step.kind === "save") return [{ kind: "save", at, data: (reply as { data: string }).data }];
   if (step.kind === "screenshot") {
     const { mediaType, data } = reply as Picture;
@@ -53,23 +53,21 @@ function observe(step: Step, reply: unknown, viewer: Viewer): Observation[] {
  * Plays a plan on one of an engine's processes. It ends early after a fatal failure, and a process that faulted is not
  * used again.
  */
-export async function* play(
-  pool: EnginePool,
-  plan: Plan,
-  viewing: Viewing,
-  manner: Manner = {},
-): AsyncGenerator<Observation> {
-  const viewer = new Viewer(viewing, pool.spec);
+export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions): AsyncGenerator<Observation> {
+  const viewer = new Viewer(options, pool.spec);
   const steps = plan[Symbol.iterator]();
   let next = steps.next();
   let saved = "";
   for (let restarted = false; !next.done; restarted = true) {
-    const client = await pool.lease(restarted ? { ...manner, fresh: true } : manner);
+    const client = await pool.lease(restarted ? { ...options, fresh: true } : options);
     if (!(client instanceof EngineClient)) {
       yield { ...faultFailure(client.fault, next.value, "initialize"), log: client.log };
       return;
     }
-    const pipeline = new Pipeline(client, manner.oneAtATime);
+    const pipeline = new Pipeline(client, (view) => client.valuesWanted || viewer.onArrival(view), options.oneAtATime);
+    const onParse = (): void => {
+      client.valuesWanted = true;
+    };
     try {
       if (restarted) next = steps.next();
       for (;;) {
@@ -78,11 +76,25 @@ export async function* play(
         }
         const sent = pipeline.takeOldest();
         if (!sent) break;
-        const reply = await sent.reply;
-        pool.signal.throwIfAborted();
-        for (const observation of observe(sent.step, reply, viewer)) {
-          if (observation.kind === "failure") observation.step = sent.step;
-          if (observation.kind === "save") saved = observation.data;
+        const { step } = sent;
+        let reply = await sent.reply;
+        options.signal.throwIfAborted();
+        if (step.kind === "look" && reply instanceof LazyView) {
+          let known = viewer.knownDigests(reply);
+          if (known instanceof Promise) {
+            known = await known;
+            if (!known) onParse();
+          }
+          const checkpoint = known && viewer.lookWithoutParsing(step, reply, known, onParse);
+          reply = checkpoint ? [checkpoint] : viewer.look(step, reply);
+        }
+        for (const observation of Array.isArray(reply) ? (reply as Observation[]) : observe(step, reply)) {
+          if (observation.kind === "failure") observation.step = step;
+          if (observation.kind === "save") {
+            saved = observation.data;
+            // A save can be large, and one that is only for a reload is of use to nobody else.
+            if (step.kind === "save" && !step.shown) continue;
+          }
           if (observation.kind !== "failure" || !observation.fatal) {
             yield observation;
             continue;

@@ -1,19 +1,19 @@
-import { applyRules, lessGrowth, type MatchedPatterns, without } from "../compare/apply-rules.js";
+import { applyRules, digestSaysAll, type MatchedPatterns } from "../compare/apply-rules.js";
 import { addToBlank, type Blank } from "../compare/blank.js";
-import { DifferenceList } from "../compare/difference-list.js";
 import { canonicalJson } from "../json/canonical-json.js";
-import { equalJson, type Json } from "../json/json.js";
+import type { Json } from "../json/json.js";
 import { digestOfText } from "../json/node-digest.js";
-import { fromPointer, valueAt } from "../json/pointer.js";
+import { fromPointer } from "../json/pointer.js";
 import { type ChannelRules, ruleOf } from "../model/channel-rules.js";
 import type { EngineSpec } from "../model/engine-spec.js";
-import type { Checkpoint, Failure, Observation, Views } from "../model/observation.js";
-import type { ExpectCommand } from "../model/scenario.js";
-import type { LookStep, Place } from "../model/step.js";
+import type { Checkpoint, Digests, Observation, Values, Views } from "../model/observation.js";
+import type { LookStep } from "../model/step.js";
 import { clip } from "../model/words.js";
-import type { CheckpointResult } from "../rpc/engine-client.js";
-import { UNREAD } from "../rpc/reply-reader.js";
-import { withUnread } from "./with-unread.js";
+import type { LazyCheckpoint } from "../rpc/engine-client.js";
+import { EngineFault } from "../rpc/engine-fault.js";
+import { expectFailure, reloadFailures } from "./assertions.js";
+import { digestsFromThread, isWorthAThread } from "./digest-threads.js";
+import type { KnownDigests, KnownReplies } from "./known-replies.js";
 
 /** The suite's channel rules, and what they have met so far in a run. */
 export interface Viewing {
@@ -23,18 +23,57 @@ export interface Viewing {
   blank: Blank;
 }
 
+export interface ViewOptions {
+  viewing: Viewing;
+  knownReplies?: KnownReplies;
+  /** Keep what a lock stores: each view's canonical text, and the digest of each reply's bytes. */
+  pinning?: boolean;
+}
+
+type RecordedLook = Extract<LookStep, { label: string }>;
+
+const NONE: string[] = [];
+
 /** Turns one scenario's `checkpoint` replies into observations, keeping what unrecorded looks drain from the streams. */
 export class Viewer {
   readonly #viewing: Viewing;
+  readonly #options: ViewOptions;
   readonly #only: readonly string[] | undefined;
   readonly #drained = new Map<string, Json[] | string>();
   readonly #caveats = new Set<string>();
+  readonly #inThreads = new Map<LazyCheckpoint, KnownDigests>();
   #beforeReload: Views = new Map();
 
-  constructor(viewing: Viewing, { channels, streams = [] }: EngineSpec) {
+  constructor(options: ViewOptions, { channels, streams = [] }: EngineSpec) {
+    const { viewing } = options;
     const own = streams.map((channel) => [channel, { ...ruleOf(viewing.rules, channel), stream: true }] as const);
     this.#viewing = { ...viewing, rules: new Map([...viewing.rules, ...own]) };
+    this.#options = options;
     this.#only = channels;
+  }
+
+  /** Has another thread start on a large reply, while earlier ones are still being looked at. */
+  onArrival(view: LazyCheckpoint): void {
+    const { knownReplies, pinning } = this.#options;
+    if (!isWorthAThread(view) || !view.bytes || pinning || knownReplies?.get(view)) return;
+    const digests = digestsFromThread(view.bytes, this.#viewing);
+    // If the play ends first, nobody will wait for it.
+    digests.catch(() => {});
+    knownReplies?.learn(view, digests);
+    this.#inThreads.set(view, digests);
+  }
+
+  /** The digests that are known of a reply without parsing it here. */
+  knownDigests(view: LazyCheckpoint): KnownDigests | undefined {
+    const inThread = this.#inThreads.get(view);
+    if (inThread) this.#inThreads.delete(view);
+    return inThread ?? this.#options.knownReplies?.get(view);
+  }
+
+  /** Whether nothing from an earlier look must go into this one, so that the reply alone decides its digests. */
+  #standsAlone(): boolean {
+    for (const drained of this.#drained.values()) if (drained.length > 0 || typeof drained === "string") return false;
+    return this.#caveats.size === 0;
   }
 
   /** Adds to what a stream has drained. Says whether the view is of a type that can be joined to it. */
@@ -47,96 +86,117 @@ export class Viewer {
     return true;
   }
 
-  #hashed(channel: string, view: Json): Json {
-    const rule = this.#viewing.rules.get(channel);
-    return rule ? applyRules(view, rule, this.#viewing.matched) : view;
+  #hashed(raw: Views): Views {
+    const { rules, matched } = this.#viewing;
+    if (rules.size === 0) return raw;
+    return new Map(
+      Array.from(raw, ([channel, view]) => [
+        channel,
+        rules.has(channel) ? applyRules(view, ruleOf(rules, channel), matched) : view,
+      ]),
+    );
   }
 
-  #checkpoint(label: string, at: Place, raw: Views, probe: boolean): Checkpoint {
+  #takesPart(channel: string): boolean {
+    return this.#only?.includes(channel) ?? true;
+  }
+
+  #noteRecorded(digests: Digests): void {
+    if (!this.#only) addToBlank(this.#viewing.blank, this.#viewing.rules, digests);
+  }
+
+  #checkpoint({ label, at, purpose }: RecordedLook, raw: Views, bytes: number): Checkpoint {
+    const probe = purpose === "probe";
     for (const [channel, drained] of this.#drained) raw.set(channel, probe ? drained.slice() : drained);
-    const [views, texts, digests] = [new Map(), new Map(), new Map()];
-    const textChannels: string[] = [];
-    for (const [channel, view] of raw) {
-      if (typeof view === "string") textChannels.push(channel);
-      const hashed = this.#hashed(channel, view);
-      const text = canonicalJson(hashed);
-      views.set(channel, hashed);
-      texts.set(channel, text);
+    const values: Values = { raw, views: this.#hashed(raw), texts: this.#options.pinning ? new Map() : undefined };
+    const [digests, textChannels] = [new Map<string, string>(), [] as string[]];
+    for (const [channel, view] of values.views) {
+      const text = canonicalJson(view);
+      values.texts?.set(channel, text);
       digests.set(channel, digestOfText(text));
+      if (typeof raw.get(channel) === "string") textChannels.push(channel);
     }
     const caveats = [...this.#caveats];
     if (!probe) {
-      if (!this.#only) addToBlank(this.#viewing.blank, this.#viewing.rules, digests);
+      this.#noteRecorded(digests);
       this.#drained.clear();
       this.#caveats.clear();
     }
-    return { kind: "checkpoint", label, at, probe, raw, views, texts, digests, textChannels, caveats };
+    return { kind: "checkpoint", label, at, probe, bytes, digests, textChannels, caveats, values: () => values };
   }
 
-  #expect({ path, equals, violation }: ExpectCommand, at: Place, views: Views): Observation[] {
-    const steps = fromPointer(path);
-    const [channel = "", ...below] = steps;
-    const observed = { kind: "expect", at, path, checked: this.#only?.includes(channel) ?? true } as const;
-    if (!observed.checked) return [observed];
-    const actual = valueAt(this.#drained.get(channel) ?? views.get(channel), below);
-    const failure = { kind: "failure", finding: "expect", at, fatal: false, channel } as const;
-    if (actual === undefined) return [observed, { ...failure, message: `the views have nothing at ${path}` }];
-    if (violation) {
-      const broken = violation(actual);
-      const message = `${path} does not fit the schema: ${broken} It is ${clip(canonicalJson(actual), 200)}`;
-      return broken ? [observed, { ...failure, message }] : [observed];
-    }
-    if (equalJson(equals, actual)) return [observed];
-    const message = `${path} is not what the scenario expects`;
-    return [observed, { ...failure, message, ...DifferenceList.between(equals, actual).report(steps) }];
+  /** The checkpoint of a reply whose digests are known, if they are all that is needed. `onParse` is told if its values are. */
+  lookWithoutParsing(
+    step: LookStep,
+    view: LazyCheckpoint,
+    known: Digests,
+    onParse: () => void,
+  ): Checkpoint | undefined {
+    // What a probe drains must be kept for the next checkpoint.
+    if (step.purpose !== "checkpoint" || !this.#standsAlone()) return undefined;
+    for (const channel of this.#drained.keys()) if (!known.has(channel)) return undefined;
+    if (this.#drained.size > 0) this.#drained.clear();
+    for (const channel of known.keys()) this.#viewing.seenChannels.add(channel);
+    const digests = this.#only ? new Map([...known].filter(([channel]) => this.#takesPart(channel))) : known;
+    this.#noteRecorded(digests);
+    let parsed: Values | undefined;
+    const values = (): Values => {
+      if (parsed) return parsed;
+      onParse();
+      const result = view.value;
+      if (result instanceof EngineFault) throw new Error(`A reply that was known to be sound ${result.message}`);
+      const raw = new Map(Object.entries(result.views).filter(([channel]) => this.#takesPart(channel)));
+      parsed = { raw, views: this.#hashed(raw) };
+      return parsed;
+    };
+    return {
+      kind: "checkpoint",
+      label: step.label,
+      at: step.at,
+      probe: false,
+      bytes: view.length,
+      digests,
+      textChannels: NONE,
+      caveats: NONE,
+      values,
+    };
   }
 
-  #reloadFailures(at: Place, after: Views): Failure[] {
-    return [...new Set([...this.#beforeReload.keys(), ...after.keys()])].sort().flatMap((channel) => {
-      const { reload, grows } = ruleOf(this.#viewing.rules, channel);
-      if (!reload) return [];
-      const [expected, loaded] = [this.#beforeReload, after].map((views) => {
-        const view = views.get(channel);
-        return view === undefined ? view : without(this.#hashed(channel, view), reload, this.#viewing.matched);
-      });
-      const actual =
-        expected && loaded && grows.length > 0 ? lessGrowth(expected, loaded, grows, this.#viewing.matched) : loaded;
-      if (equalJson(expected, actual)) return [];
-      const message = `${channel} did not come back the same after save and load. If a load is meant to change it, give the channel a "reload" rule`;
-      const fields = DifferenceList.between(expected, actual).report([channel]);
-      return { kind: "failure", finding: "reload", at, fatal: false, channel, message, ...fields };
-    });
-  }
-
-  /** Whether a channel's view is hashed just as it comes. */
-  #isPlain(channel: string): boolean {
-    const { stream, words, ignore, presence, tolerance } = ruleOf(this.#viewing.rules, channel);
-    return !stream && !words && ignore.length + presence.length + tolerance.length === 0;
-  }
-
-  look(step: LookStep, result: CheckpointResult): Observation[] {
+  look(step: LookStep, view: LazyCheckpoint): Observation[] | EngineFault {
+    const { knownReplies, pinning } = this.#options;
+    const replyDigest = knownReplies || pinning ? view.digest : undefined;
+    const result = view.value;
+    if (result instanceof EngineFault) return result;
     const { at } = step;
-    const { caveats, [UNREAD]: unread } = result;
-    const digestsDo = unread && "label" in step && [...unread.digests.keys()].every((name) => this.#isPlain(name));
-    const given = unread && !digestsDo ? unread.read() : result.views;
     const views: Views = new Map();
-    for (const channel of Object.keys(given)) {
-      const view = given[channel] as Json;
+    let decidesAlone = replyDigest !== undefined && !this.#only && step.purpose === "checkpoint" && this.#standsAlone();
+    for (const channel of Object.keys(result.views)) {
+      const given = result.views[channel] as Json;
+      const { stream } = ruleOf(this.#viewing.rules, channel);
       this.#viewing.seenChannels.add(channel);
-      if (this.#only && !this.#only.includes(channel)) continue;
-      if (!ruleOf(this.#viewing.rules, channel).stream) views.set(channel, view);
-      else if (!this.#join(channel, view)) {
-        const message = `the stream "${channel}" must always be an array, or always a string, but it is ${clip(canonicalJson(view), 60)}. If it is no stream, set "stream": false for it in harness.json`;
+      decidesAlone &&= digestSaysAll(given, stream, result.caveats);
+      if (!this.#takesPart(channel)) continue;
+      if (!stream) views.set(channel, given);
+      else if (!this.#join(channel, given)) {
+        const message = `the stream "${channel}" must always be an array, or always a string, but it is ${clip(canonicalJson(given), 60)}. If it is no stream, set "stream": false for it in harness.json`;
         return [{ kind: "failure", finding: "protocol", at, fatal: true, channel, message, breaks: "stream-drain" }];
       }
     }
-    for (const caveat of caveats ?? []) this.#caveats.add(caveat);
+    for (const caveat of result.caveats ?? NONE) this.#caveats.add(caveat);
     if ("label" in step) {
-      const checkpoint = this.#checkpoint(step.label, at, views, step.purpose === "probe");
-      return [digestsDo ? withUnread(checkpoint, unread) : checkpoint];
+      const checkpoint = this.#checkpoint(step, views, view.length);
+      if (!decidesAlone || checkpoint.digests.size !== Object.keys(result.views).length) return [checkpoint];
+      knownReplies?.learn(view, checkpoint.digests);
+      return [pinning ? { ...checkpoint, replyDigest } : checkpoint];
     }
-    if (step.purpose === "expect") return this.#expect(step.expect, at, views);
+    if (step.purpose === "expect") {
+      const [channel = ""] = fromPointer(step.expect.path);
+      const observed = { kind: "expect", at, path: step.expect.path, checked: this.#takesPart(channel) } as const;
+      const failure =
+        observed.checked && expectFailure(step.expect, at, this.#drained.get(channel) ?? views.get(channel));
+      return failure ? [observed, failure] : [observed];
+    }
     if (step.purpose === "before-reload") this.#beforeReload = views;
-    return step.purpose === "after-reload" ? this.#reloadFailures(at, views) : [];
+    return step.purpose === "after-reload" ? reloadFailures(this.#beforeReload, views, at, this.#viewing) : [];
   }
 }

@@ -1,12 +1,13 @@
 import { excerpts } from "../compare/difference-list.js";
 import { canonicalJson } from "../json/canonical-json.js";
-import type { Difference, Finding, Report } from "../model/report.js";
+import type { Difference, Finding, SavedFinding } from "../model/finding.js";
+import type { Report } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
 import { adviceFor } from "./cause-advice.js";
 
 /** A finding in words, for any renderer to lay out. Nothing here is escaped. */
 export interface FindingText {
-  finding: Finding;
+  finding: SavedFinding & { log?: string };
   heading: string;
   /** `file:line`, and the step where it is known. */
   place?: string;
@@ -33,13 +34,16 @@ function fieldText({ path, expected, actual, clipped }: Difference, length: numb
   return { path, expected: shown[0], actual: shown[1] };
 }
 
-function placeText({ kind, source, command, tick }: Finding): string | undefined {
+function placeText({ kind, source, command, tick }: SavedFinding): string | undefined {
   if (tick === undefined || source === undefined) return source;
   const step = command === undefined ? "the start" : `command ${command}, tick ${tick}`;
   return kind === "view" || kind === "selftest" ? `${source}: first differs at ${step}` : `${source}: ${step}`;
 }
 
-export function findingText(finding: Finding, { maxFields = 20, valueLength = 300, later = 0 } = {}): FindingText {
+export function findingText(
+  finding: FindingText["finding"],
+  { maxFields = 20, valueLength = 300, later = 0 } = {},
+): FindingText {
   const { kind, channel, message, differences = [], omitted = 0, cause, alone, caveats = [], why, check } = finding;
   const more = omitted + Math.max(0, differences.length - maxFields);
   const notes: [string, string | false | undefined | null][] = [

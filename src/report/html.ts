@@ -1,4 +1,5 @@
-import type { Picture, Report, ScenarioResult } from "../model/report.js";
+import type { Picture } from "../model/finding.js";
+import type { Report, ScenarioResult } from "../model/report.js";
 import { type FindingText, findingText, type Group, groupsOf, groupTitle, resultKey } from "./finding-text.js";
 import { STYLE } from "./html-style.js";
 import { markupText as text } from "./plain-text.js";

@@ -1,3 +1,4 @@
+import { savedFinding } from "../model/finding.js";
 import type { Report } from "../model/report.js";
 
 /** What was not verified comes last, as in every report. */
@@ -25,7 +26,7 @@ export function renderJson({
     engines,
     against,
     scenarios,
-    findings,
+    findings: findings.map(savedFinding),
     ...extras,
     warnings,
     notVerified,

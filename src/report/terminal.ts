@@ -1,6 +1,5 @@
 import { styleText } from "node:util";
 import type { Campaign, CheckResult, Report, ScenarioResult } from "../model/report.js";
-import { ENGINE_LOG } from "../model/report.js";
 import { listSome } from "../model/words.js";
 import { type FindingText, findingText, type Group, groupsOf, groupTitle, joinLockGroups } from "./finding-text.js";
 import { plainLine, plainText } from "./plain-text.js";
@@ -44,7 +43,7 @@ export class TerminalText {
 
   #finding({ finding, heading, place, fields, notes }: FindingText, names = ["expected", "actual  "]): string[] {
     const [first = "", ...rest] = linesOf(heading);
-    const log = finding[ENGINE_LOG];
+    const { log } = finding;
     const details = [
       ...rest,
       ...(place ? [this.#paint("dim", plainLine(place))] : []),

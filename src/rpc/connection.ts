@@ -7,162 +7,188 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import type { Json, JsonObject } from "../json/json.js";
+import { LazyView } from "../json/lazy-view.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { clip } from "../model/words.js";
 import { LogTail } from "../transport/log-tail.js";
-import { type Ending, ProcessTree } from "../transport/process-tree.js";
+import type { Ending } from "../transport/process-tree.js";
+import type { OpenTransport, Transport } from "../transport/transport.js";
 import { checkReply } from "./check-reply.js";
 import { EngineFault } from "./engine-fault.js";
+import { findResult } from "./find-result.js";
 import { endsInReply, readMessage } from "./read-message.js";
 import { ReplyReader } from "./reply-reader.js";
 import { RequestWriter } from "./request-writer.js";
+import { faultOfSilence, SPOILT_REPLY, WATCH_MS } from "./silence.js";
+import { Splitter } from "./splitter.js";
 import type { TraceLine } from "./trace.js";
 
 const EXIT_GRACE_MS = 2000;
-/** How often a silent engine is looked at. */
-const WATCH_MS = 100;
-/** A frame that already holds a whole message is not waited for longer than this. */
-const WRONG_LENGTH_MS = 1500;
-const SPOILT_REPLY = "printed text with no newline, which ran into the reply. Print to stderr";
+/** An engine that closes the wire is usually on its way out, and how it ends says more. */
+const CLOSED_WIRE_MS = 1000;
+
+/** A result that is parsed only when its value is asked for. What is wrong with it shows then. */
+export type LazyResult = LazyView<Json | EngineFault>;
 
 /** JSON-RPC with one engine process. Every request settles: with its result, or with the fault that ended the process. */
 export class Connection {
-  readonly tree: ProcessTree;
-  readonly writer: RequestWriter;
+  readonly transport: Transport;
   readonly log = new LogTail();
   /** Set once the process is of no more use. */
   fault: EngineFault | undefined;
   /** Whether that fault came with no request waiting, so that no scenario has met it. */
   faultedIdle = false;
   ending: Ending | undefined;
-  replies = 0;
   /** In bytes. */
   largestReply = 0;
-  /** The first line of log that came on stdout. */
+  /** The first line of log that came on the wire. */
   strayLine: string | undefined;
-  readonly #reader: ReplyReader;
+  readonly #reader = new ReplyReader();
+  readonly #writer: RequestWriter;
+  readonly #splitter: Splitter;
   readonly #rpc: MessageConnection;
+  readonly #trace: TraceLine | undefined;
   readonly #timeout: number;
   readonly #watch: NodeJS.Timeout;
-  /** The ids of the requests that are waiting, oldest first. */
-  readonly #due: number[] = [];
+  /** The requests that are waiting, oldest first. */
+  readonly #due: RequestMessage[] = [];
+  #replies = 0;
   #clockStart = 0;
   /** The id of a reply that came at the end of a line of log. */
   #spoiltReply: number | undefined;
-  #stdoutClosedAt = Number.POSITIVE_INFINITY;
+  #closed: { what: string; at: number } | undefined;
 
-  constructor(spec: EngineSpec, trace?: TraceLine) {
+  constructor(spec: EngineSpec, open: OpenTransport, trace?: TraceLine) {
     this.#timeout = spec.timeout;
-    this.tree = new ProcessTree(spec.command, spec.cwd, spec.env);
-    const { stdin, stdout, stderr } = this.tree.child;
-    this.writer = new RequestWriter(stdin, (request, json) => {
-      if (this.#due.push((request as RequestMessage).id as number) === 1) this.#clockStart = performance.now();
+    this.#trace = trace;
+    this.#splitter = new Splitter({
+      line: (bytes) => this.#take(bytes, false),
+      body: (bytes) => this.#take(bytes, true),
+      tooLarge: (what) =>
+        this.#fail(EngineFault.breaking("framing", `sent ${what}, past the limit of 256 MiB a message`)),
+    });
+    this.transport = open(spec, {
+      wire: (chunk) => this.fault || this.#splitter.push(chunk),
+      log: (chunk) => {
+        this.log.add(chunk);
+        trace?.("!", chunk.toString());
+      },
+      closed: (what) => {
+        this.#closed = { what, at: performance.now() };
+      },
+    });
+    this.#writer = new RequestWriter(this.transport, (request, json) => {
+      if (this.#due.push(request as RequestMessage) === 1) this.#clockStart = performance.now();
       trace?.(">", json);
     });
-    this.#reader = new ReplyReader({
-      message: (reply, bytes, framed) => {
-        trace?.("<", bytes.toString());
-        return this.#accept(reply, bytes, framed);
-      },
-      log: (bytes) => {
-        if (this.fault) return;
-        const line = this.strayLine ?? bytes.toString("utf8", 0, 200).trim();
-        if (line) this.strayLine = line;
-        if (bytes.length <= 2 && !bytes.toString().trim()) return;
-        this.log.addLine(bytes);
-        trace?.("!", bytes.toString());
-        if (endsInReply(bytes, this.#due[0])) this.#spoiltReply = this.#due[0];
-      },
-      fault: (fault) => this.#fail(fault),
-    });
     // With a limit on parallelism, vscode-jsonrpc hands replies over at once and not through its queue.
-    this.#rpc = createMessageConnection(this.#reader, this.writer, undefined, { maxParallelism: 1 });
+    this.#rpc = createMessageConnection(this.#reader, this.#writer, undefined, { maxParallelism: 1 });
     this.#rpc.listen();
-    stdout.on("data", (chunk: Buffer) => this.fault || this.#reader.splitter.push(chunk));
-    stdout.on("end", () => {
-      this.#stdoutClosedAt = performance.now();
+    this.transport.ended.then((ending) => {
+      this.ending = ending;
+      this.#fail(new EngineFault("crash", `${ending.how}${this.midMessage ? " in the middle of a message" : ""}`));
     });
-    stderr.on("data", (bytes: Buffer) => {
-      this.log.add(bytes);
-      trace?.("!", bytes.toString());
-    });
-    this.tree.ended.then((ending) => this.#onEnd(ending));
     // A timer can fire before waiting replies are read, when the harness has been busy. An immediate cannot.
     this.#watch = setInterval(() => setImmediate(() => this.#checkSilence()), WATCH_MS);
   }
 
-  #accept(reply: JsonObject, bytes: Buffer, framed: boolean): boolean {
-    // Replies that came in one chunk with a bad one would bury it in the log.
-    if (this.fault) return false;
-    const problem = checkReply(reply, this.#due[0]);
-    if (problem) {
-      this.log.addLine(bytes);
-      this.#fail(this.#wasSpoilt ? EngineFault.breaking("framing", SPOILT_REPLY) : problem);
-      return false;
-    }
-    if (this.replies++ === 0) this.writer.framing = framed ? "frames" : "lines";
-    this.largestReply = Math.max(this.largestReply, bytes.length);
-    this.#due.shift();
-    this.#clockStart = performance.now();
-    return true;
+  get midMessage(): boolean {
+    return this.#splitter.midMessage;
+  }
+
+  get #dueId(): number | undefined {
+    return this.#due[0]?.id as number | undefined;
   }
 
   get #wasSpoilt(): boolean {
-    return this.#spoiltReply !== undefined && this.#spoiltReply === this.#due[0];
+    return this.#spoiltReply !== undefined && this.#spoiltReply === this.#dueId;
+  }
+
+  /** Takes a line, or a frame's body. */
+  #take(bytes: Buffer, framed: boolean): void {
+    // Replies that came in one chunk with a bad one would bury it in the log.
+    if (this.fault) return;
+    const id = this.#dueId;
+    const isLazy = this.#due[0]?.method === "checkpoint";
+    const result = isLazy && findResult(bytes, id as number);
+    if (result) {
+      this.#trace?.("<", bytes.toString());
+      this.#accept(bytes, framed, new LazyView(result, bytes.length, () => this.#parseLate(bytes, framed, id)));
+      return;
+    }
+    const message = readMessage(bytes, framed);
+    if (message === undefined || message instanceof EngineFault) {
+      this.#takeLog(bytes);
+      if (message) this.#fail(message);
+      return;
+    }
+    this.#trace?.("<", bytes.toString());
+    const problem = checkReply(message, id);
+    if (problem) this.#refuse(bytes, this.#wasSpoilt ? EngineFault.breaking("framing", SPOILT_REPLY) : problem);
+    else
+      this.#accept(
+        bytes,
+        framed,
+        isLazy ? new LazyView(undefined, bytes.length, () => message.result) : message.result,
+        message.error,
+      );
+  }
+
+  #parseLate(bytes: Buffer, framed: boolean, id: number | undefined): Json | EngineFault {
+    const message = readMessage(bytes, framed) ?? {};
+    const problem = message instanceof EngineFault ? message : checkReply(message, id);
+    if (!problem) return (message as JsonObject).result as Json;
+    this.#refuse(bytes, problem);
+    // The scenario that asked for the value meets this fault.
+    this.faultedIdle = false;
+    return problem;
+  }
+
+  #takeLog(bytes: Buffer): void {
+    const line = this.strayLine ?? bytes.toString("utf8", 0, 200).trim();
+    if (line) this.strayLine = line;
+    if (bytes.length <= 2 && !bytes.toString().trim()) return;
+    this.log.addLine(bytes);
+    this.#trace?.("!", bytes.toString());
+    if (endsInReply(bytes, this.#dueId)) this.#spoiltReply = this.#dueId;
+  }
+
+  #accept(bytes: Buffer, framed: boolean, result: unknown, error?: Json): void {
+    if (this.#replies++ === 0) this.#writer.framing = framed ? "frames" : "lines";
+    this.largestReply = Math.max(this.largestReply, bytes.length);
+    this.#clockStart = performance.now();
+    this.#reader.deliver(this.#due.shift()?.id as number, result, error);
+  }
+
+  #refuse(bytes: Buffer, fault: EngineFault): void {
+    this.log.addLine(bytes);
+    this.#fail(fault);
   }
 
   #fail(fault: EngineFault): void {
     if (this.fault) return;
+    this.#splitter.releaseHeaders();
     this.fault = fault;
     this.faultedIdle = this.#due.length === 0;
-    this.#reader.splitter.releaseHeaders();
-    this.log.addLine(this.#reader.splitter.unfinished.bytes);
+    this.log.addLine(this.#splitter.unfinished.bytes);
     clearInterval(this.#watch);
     this.#rpc.dispose();
   }
 
-  get midMessage(): boolean {
-    const { bytes, announced } = this.#reader.splitter.unfinished;
-    return announced !== undefined || bytes.toString("latin1", 0, 1) === "{";
-  }
-
-  async #onEnd(ending: Ending): Promise<void> {
-    this.ending = ending;
-    if (this.#reader.backlog) await this.#reader.backlog;
-    this.#fail(new EngineFault("crash", `${ending.how}${this.midMessage ? " in the middle of a message" : ""}`));
-  }
-
   #checkSilence(): void {
-    if (this.#due.length === 0 || this.#reader.backlog) return;
-    const silence = performance.now() - this.#clockStart;
-    if (performance.now() - this.#stdoutClosedAt > 1000) this.#fail(new EngineFault("crash", "closed its stdout"));
-    const timedOut = silence > this.#timeout * 1000;
-    if (!timedOut && (silence < WRONG_LENGTH_MS || silence % WRONG_LENGTH_MS > 2 * WATCH_MS)) return;
-    const { bytes, announced } = this.#reader.splitter.unfinished;
-    if (announced !== undefined && (readMessage(bytes, true) as JsonObject | undefined)?.id !== undefined) {
-      const problem = `announced a Content-Length of ${announced}, but its message has ${bytes.length} bytes`;
-      this.#fail(EngineFault.breaking("framing", problem));
-    } else if (timedOut && this.#wasSpoilt) {
-      const problem = `gave no reply within --timeout, as it ${SPOILT_REPLY}`;
-      this.#fail(new EngineFault("timeout", problem, { breaks: "framing" }));
-    } else if (timedOut && this.replies === 0 && this.strayLine === "{") {
-      const problem =
-        "gave no reply within --timeout, as it spread one over several lines. Write each reply as one line";
-      this.#fail(new EngineFault("timeout", problem, { breaks: "framing" }));
-    } else if (timedOut) {
-      const hints = [
-        announced !== undefined && `It has sent ${bytes.length} of the ${announced} bytes of its Content-Length.`,
-        announced === undefined && this.midMessage && "It has begun a line, and no newline has ended it.",
-        this.replies === 0 && "This was the first request: does it flush stdout after each reply?",
-        "If it is only slow, raise --timeout",
-      ];
-      const breaks = this.midMessage ? "framing" : this.replies === 0 ? "flush" : undefined;
-      this.#fail(
-        new EngineFault("timeout", `gave no reply in ${this.#timeout} s. ${hints.filter(Boolean).join(" ")}`, {
-          breaks,
-        }),
-      );
-    }
+    if (this.#due.length === 0) return;
+    if (this.#closed && performance.now() - this.#closed.at > CLOSED_WIRE_MS)
+      this.#fail(new EngineFault("crash", `closed ${this.#closed.what}`));
+    const fault = faultOfSilence({
+      ms: performance.now() - this.#clockStart,
+      timeout: this.#timeout,
+      replies: this.#replies,
+      splitter: this.#splitter,
+      wasSpoilt: this.#wasSpoilt,
+      strayLine: this.strayLine,
+      unreachable: this.transport.unreachable(),
+    });
+    if (fault) this.#fail(fault);
   }
 
   readonly #toFault = (error: ResponseError<unknown>): EngineFault => {
@@ -174,18 +200,24 @@ export class Connection {
     });
   };
 
-  /** Gives the result to `read`, which may return a fault of its own. */
-  request<T>(method: string, params: JsonObject, read: (result: Json) => T): Promise<T | EngineFault> {
+  /** Gives the result to `read`, which may return a fault of its own. The result of `checkpoint` is a `LazyResult`. */
+  request<T, Result = Json>(method: string, params: JsonObject, read: (result: Result) => T): Promise<T | EngineFault> {
     if (this.fault) return Promise.resolve(this.fault);
-    return this.#rpc.sendRequest<Json>(method, params).then(read, this.#toFault);
+    return this.#rpc.sendRequest<Result>(method, params).then(read, this.#toFault);
   }
 
-  /** Closes stdin and waits for the engine to leave; then ends whatever is left. Says whether it left by itself. */
-  async close(): Promise<boolean> {
-    const healthy = !this.fault && this.#due.length === 0;
-    if (healthy) {
-      this.writer.end();
-      await Promise.race([this.tree.ended, sleep(EXIT_GRACE_MS, undefined, { ref: false })]);
+  /** Sends a request under an id that is not the next in line, and gives the fault if no sound reply comes to it. */
+  async requestAs(request: RequestMessage): Promise<EngineFault | undefined> {
+    this.#writer.write(request);
+    while (this.#due.includes(request) && !this.fault) await sleep(2);
+    return this.fault;
+  }
+
+  /** Closes the engine's input and waits for it to leave; then ends whatever is left. Says whether it left by itself. */
+  async close(graceMs = EXIT_GRACE_MS): Promise<boolean> {
+    if (!this.fault && this.#due.length === 0) {
+      this.#writer.end();
+      await Promise.race([this.transport.ended, sleep(graceMs, undefined, { ref: false })]);
     }
     const left = this.ending !== undefined;
     await this.kill();
@@ -203,6 +235,6 @@ export class Connection {
       this.#fail(new EngineFault("crash", "was stopped"));
       this.faultedIdle = false;
     }
-    return this.tree.kill();
+    return this.transport.kill();
   }
 }

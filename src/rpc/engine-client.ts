@@ -1,14 +1,15 @@
 import type { Json, JsonObject } from "../json/json.js";
+import { LazyView } from "../json/lazy-view.js";
 import type { EngineInfo, EngineSpec } from "../model/engine-spec.js";
+import type { Picture } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Outcome } from "../model/observation.js";
-import type { Picture } from "../model/report.js";
 import { violations } from "../model/schema-errors.js";
 import * as validators from "../model/validators.js";
 import { clip } from "../model/words.js";
-import { Connection } from "./connection.js";
+import type { OpenTransport } from "../transport/transport.js";
+import { Connection, type LazyResult } from "./connection.js";
 import { EngineFault } from "./engine-fault.js";
-import type { UNREAD, UnreadViews } from "./reply-reader.js";
 import type { TraceLine } from "./trace.js";
 
 export type Reply<T> = Promise<T | EngineFault>;
@@ -16,8 +17,10 @@ export type Reply<T> = Promise<T | EngineFault>;
 export interface CheckpointResult {
   views: JsonObject;
   caveats?: string[];
-  [UNREAD]?: UnreadViews;
 }
+
+/** The reply to `checkpoint`. Whether it is sound shows only when its value is asked for. */
+export type LazyCheckpoint = LazyView<CheckpointResult | EngineFault>;
 
 const ACCEPTED: Outcome = { ok: true };
 
@@ -40,6 +43,10 @@ const readViews = shaped<CheckpointResult>(
 );
 const readSave = shaped<{ data: string }>(validators.saveResult, '{"data": "<base64>"}');
 const readPicture = shaped<Picture>(validators.screenshotResult, '{"mediaType": "…", "data": "<base64>"}');
+const toLazyCheckpoint = (result: LazyResult): LazyCheckpoint =>
+  new LazyView(result.bytes, result.length, () =>
+    result.value instanceof EngineFault ? result.value : readViews(result.value),
+  );
 const toOutcome = (result: Json): Outcome | EngineFault => readOutcome(result) ?? ACCEPTED;
 
 export function cannotStart(spec: EngineSpec, reason: string, log = ""): HarnessError {
@@ -63,11 +70,13 @@ export class EngineClient {
   info: EngineInfo | undefined;
   /** Whether it has been given a scenario. */
   used = false;
+  /** Whether more than digests have been wanted of its views, so that another thread would only do the work twice. */
+  valuesWanted = false;
 
-  constructor(spec: EngineSpec, trace?: TraceLine) {
+  constructor(spec: EngineSpec, open: OpenTransport, trace?: TraceLine) {
     this.spec = spec;
     try {
-      this.connection = new Connection(spec, trace);
+      this.connection = new Connection(spec, open, trace);
     } catch (error) {
       throw cannotStart(spec, spawnProblem(spec, error as Error));
     }
@@ -78,12 +87,17 @@ export class EngineClient {
     const info = await this.connection.request("initialize", { protocol: 1 }, readInfo);
     if (!(info instanceof EngineFault)) this.info = info;
     if (!(info instanceof EngineFault) || info.declined) return undefined;
-    const { ending, midMessage, log } = this.connection;
+    const { ending, midMessage, log, transport } = this.connection;
     if (ending?.spawnError) throw cannotStart(this.spec, spawnProblem(this.spec, ending.spawnError));
     if (ending && info.kind === "crash" && !midMessage) {
       const rule = 'an engine must read requests until stdin closes, and skip lines that do not start with "{".';
       const hint = log.text && !ending.clean ? `Its output may say why. If not: ${rule}` : `Note that ${rule}`;
-      throw cannotStart(this.spec, `it ${ending.how} before its first reply. ${hint}`, log.text);
+      const unreachable = transport.unreachable();
+      throw cannotStart(
+        this.spec,
+        `it ${ending.how} before its first reply. ${unreachable ? `${unreachable}.` : hint}`,
+        log.text,
+      );
     }
     return info.code === undefined
       ? info
@@ -94,8 +108,13 @@ export class EngineClient {
     return this.connection.request(method, params, toOutcome);
   }
 
-  checkpoint(): Reply<CheckpointResult> {
-    return this.connection.request("checkpoint", {}, readViews);
+  /** `onArrival` is called as soon as the reply is there, which may be long before its turn comes. */
+  checkpoint(onArrival?: (view: LazyCheckpoint) => void): Reply<LazyCheckpoint> {
+    return this.connection.request("checkpoint", {}, (result: LazyResult) => {
+      const view = toLazyCheckpoint(result);
+      onArrival?.(view);
+      return view;
+    });
   }
 
   save(): Reply<{ data: string }> {

@@ -1,11 +1,11 @@
-import type { Writable } from "node:stream";
 import { AbstractMessageWriter, type Message, type MessageWriter } from "vscode-jsonrpc/node";
+import type { Transport } from "../transport/transport.js";
 
 export type Framing = "both" | "lines" | "frames";
 
 const WRITTEN = Promise.resolve();
 
-export function frame(json: string, framing: Framing): string {
+function frame(json: string, framing: Framing): string {
   const body = framing === "frames" ? json : `${json}\n`;
   return framing === "lines" ? body : `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`;
 }
@@ -14,21 +14,18 @@ export function frame(json: string, framing: Framing): string {
 export class RequestWriter extends AbstractMessageWriter implements MessageWriter {
   /** Readable both ways until the engine's first reply shows how it reads. */
   framing: Framing = "both";
-  /** How bytes reach the engine. The self-test replaces it, to send a request in pieces. */
-  send: (text: string) => void;
-  readonly #stdin: Writable;
+  readonly #transport: Transport;
   readonly #onRequest: (message: Message, json: string) => void;
   #unsent = "";
 
-  constructor(stdin: Writable, onRequest: (message: Message, json: string) => void) {
+  constructor(transport: Transport, onRequest: (message: Message, json: string) => void) {
     super();
-    this.#stdin = stdin;
+    this.#transport = transport;
     this.#onRequest = onRequest;
-    this.send = (text) => stdin.write(text);
   }
 
   readonly #flush = (): void => {
-    if (this.#unsent) this.send(this.#unsent);
+    if (this.#unsent) this.#transport.write(this.#unsent);
     this.#unsent = "";
   };
 
@@ -42,6 +39,6 @@ export class RequestWriter extends AbstractMessageWriter implements MessageWrite
 
   end(): void {
     this.#flush();
-    this.#stdin.end();
+    this.#transport.end();
   }
 }

@@ -11,7 +11,7 @@ export interface SplitterEvents {
   tooLarge(what: string): void;
 }
 
-/** Cuts an engine's stdout into bare lines and LSP frames. Each byte is looked at once. */
+/** Cuts the wire into bare lines and LSP frames. Each byte is looked at once. */
 export class Splitter {
   readonly #events: SplitterEvents;
   #parts: Buffer[] = [];
@@ -29,6 +29,10 @@ export class Splitter {
   /** What has come of a line or a frame that has not ended. */
   get unfinished(): { bytes: Buffer; announced?: number } {
     return { bytes: Buffer.concat(this.#parts), announced: this.#announced };
+  }
+
+  get midMessage(): boolean {
+    return this.#announced !== undefined || this.#parts[0]?.[0] === OPEN_BRACE;
   }
 
   #take(last: Buffer): Buffer {

@@ -19,6 +19,7 @@ export type EngineEntry = {
   jobs?: number;
   timeout?: number;
   channels?: string[];
+  socket?: boolean;
 };
 
 type ChannelEntry = {
@@ -60,19 +61,21 @@ export interface Config {
 }
 
 function channelRule(name: string, entry: ChannelEntry, streams: string[]): ChannelRule {
-  const patterns = (texts: string[] = []): PathPattern[] => texts.map((text) => new PathPattern(text));
+  const pattern = (kind: string, text: string): PathPattern =>
+    new PathPattern(text, `the ${kind} pattern "${text}" of the channel "${name}"`);
+  const patterns = (kind: string, texts: string[] = []): PathPattern[] => texts.map((text) => pattern(kind, text));
   return {
     stream: entry.stream ?? streams.includes(name),
     words: entry.words ?? false,
-    ignore: patterns(entry.ignore),
-    presence: patterns(entry.presence),
+    ignore: patterns("ignore", entry.ignore),
+    presence: patterns("presence", entry.presence),
     tolerance: (entry.tolerance ?? []).map(({ path, scenarios = "**", ...limits }) => ({
       ...limits,
-      path: new PathPattern(path),
+      path: pattern("tolerance", path),
       appliesTo: glob(scenarios),
     })),
-    reload: typeof entry.reload === "object" ? patterns(entry.reload.ignore) : entry.reload !== false && [],
-    grows: typeof entry.reload === "object" ? patterns(entry.reload.grows) : [],
+    reload: typeof entry.reload === "object" ? patterns("reload", entry.reload.ignore) : entry.reload !== false && [],
+    grows: typeof entry.reload === "object" ? patterns("reload", entry.reload.grows) : [],
   };
 }
 

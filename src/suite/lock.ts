@@ -1,5 +1,7 @@
 import { isObject } from "../json/json.js";
+import { digestOfText } from "../json/node-digest.js";
 import type { Row } from "../model/observation.js";
+import type { Scenario } from "../model/scenario.js";
 import { lockFile, singleLockFile } from "../model/validators.js";
 import type { Config } from "./config.js";
 import type { JsonFile } from "./json-file.js";
@@ -88,4 +90,23 @@ export function readLock(folder: SuiteFolder, config: Config): Lock {
       "A damaged lock file can be restored from version control, or deleted and pinned again with `harness update`.";
   }
   return lock;
+}
+
+const rowDigests = new WeakMap<readonly Row[], string>();
+
+/** Covers each row's channels and their digests, in whatever order the file has them. */
+export function digestOfRows(rows: readonly Row[]): string {
+  const rowText = ({ digests }: Row): string =>
+    Array.from(digests, ([channel, digest]) => channel + digest)
+      .sort()
+      .join();
+  const digest = rowDigests.get(rows) ?? digestOfText(rows.map(rowText).join("\n"));
+  rowDigests.set(rows, digest);
+  return digest;
+}
+
+/** Lock entries that no scenario uses. */
+export function orphanIds(scenarios: readonly Scenario[], lock: Lock): string[] {
+  const pinned = new Set(scenarios.filter(({ locked }) => locked).map(({ id }) => id));
+  return [...lock.entries.keys()].filter((id) => !pinned.has(id));
 }

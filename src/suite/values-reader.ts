@@ -4,8 +4,9 @@ import { createBrotliDecompress } from "node:zlib";
 import { decodeUtf8 } from "../json/decode-utf8.js";
 import { child, isObject, type Json, MAX_BYTES } from "../json/json.js";
 import { digestOf } from "../json/node-digest.js";
-import type { Row, Views } from "../model/observation.js";
+import type { PinnedCheckpoint, Row, Views } from "../model/observation.js";
 import { readBytes } from "./read-bytes.js";
+import type { Suite } from "./suite.js";
 
 export const VALUES_SUFFIX = { compressed: ".views.br", text: ".views.json" } as const;
 
@@ -35,6 +36,12 @@ async function* textRows(path: string): AsyncGenerator<LazyRow> {
   for (const row of JSON.parse(decodeUtf8(readBytes(path)))) yield () => row;
 }
 
+/** Where a scenario's values may be, in the order to try them. */
+export function valuePaths({ folder, config }: Suite, id: string): string[] {
+  const paths = Object.values(VALUES_SUFFIX).map((suffix) => folder.path(`expected/${id}${suffix}`));
+  return config.values === "text" ? paths.reverse() : paths;
+}
+
 /** Reads one scenario's stored values, forwards only. Nothing is opened until a value is wanted. */
 export class ValuesReader {
   readonly #paths: string[];
@@ -45,12 +52,6 @@ export class ValuesReader {
   /** Reads the first of the files that is there. */
   constructor(paths: string[]) {
     this.#paths = paths;
-  }
-
-  /** Where a scenario's values may be, in the order to try them. */
-  static pathsOf(base: string, preferred: string): string[] {
-    const paths = Object.values(VALUES_SUFFIX).map((suffix) => base + suffix);
-    return preferred === "text" ? paths.reverse() : paths;
   }
 
   /** The views of the row at `index` that hash to it. A missing, damaged or stale file gives none. */
@@ -65,6 +66,16 @@ export class ValuesReader {
     } catch {
       return new Map();
     }
+  }
+
+  /** The row at `index`, standing where a live engine's checkpoint would. */
+  checkpoint(index: number, row: Row): PinnedCheckpoint {
+    let loaded: Promise<Views> | undefined;
+    const load = (): Promise<Views> => {
+      loaded ??= this.views(index, row);
+      return loaded;
+    };
+    return { kind: "pinned", label: row.label, digests: row.digests, load };
   }
 
   async close(): Promise<void> {

@@ -3,7 +3,6 @@ import { createWriteStream } from "node:fs";
 import { PassThrough, type Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { constants, createBrotliCompress } from "node:zlib";
-import type { Checkpoint } from "../model/observation.js";
 import { byText } from "../model/words.js";
 
 /** Successive views are nearly alike, so one stream with a wide window shrinks them far more than a stream each. */
@@ -27,7 +26,7 @@ export class ValuesWriter {
     this.#done.catch(() => {});
   }
 
-  async add({ label, texts }: Checkpoint): Promise<void> {
+  async add(label: string, texts: ReadonlyMap<string, string>): Promise<void> {
     const views = [...texts].sort(([a], [b]) => byText(a, b)).map(([channel, text]) => `"${channel}":${text}`);
     const line = `{"label":${JSON.stringify(label)},"views":{${views.join(",")}}}`;
     if (this.#asText) {

@@ -32,7 +32,9 @@ export class ProcessTree {
       if (this.child) killTreeNow(this.child, this.#marker);
       this.#removeScratch();
     });
-    const options = { cwd, env: { ...process.env, ...env, HARNESS_SCRATCH: this.#scratch } };
+    // A kit connects whenever it finds these, so only a transport that listens may set them.
+    const { HARNESS_CONNECT: _address, HARNESS_TOKEN: _token, ...inherited } = process.env;
+    const options = { cwd, env: { ...inherited, ...env, HARNESS_SCRATCH: this.#scratch } };
     const child = spawnTree(command, options) as ChildProcessWithoutNullStreams;
     this.child = child;
     // Writing to a dead engine fails; its exit is what gets reported.

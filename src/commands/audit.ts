@@ -1,0 +1,84 @@
+import { NO_ALLOWANCES } from "../compare/compare-view.js";
+import { findFlakiness } from "../explain/flaky.js";
+import { digestOfText } from "../json/node-digest.js";
+import { opWarnings, StillFields } from "../judge/audit-warnings.js";
+import { addingAll, draftReport } from "../judge/draft-report.js";
+import { failureFindings } from "../judge/failure-findings.js";
+import { judge } from "../judge/judge.js";
+import { type AuditedCommand, tryWithout } from "../judge/survivors.js";
+import type { Report } from "../model/report.js";
+import type { Scenario } from "../model/scenario.js";
+import { byText, count } from "../model/words.js";
+import { type LiveEngine, lockAsEngine, missingFeatures } from "../play/engine.js";
+import { inParallel } from "../play/in-parallel.js";
+import { planOf } from "../play/plan.js";
+import { playAlone } from "../play/play-alone.js";
+import type { SessionOptions } from "../play/session.js";
+import { select } from "../suite/select.js";
+import { withSession } from "./with-session.js";
+
+export interface AuditOptions extends SessionOptions {
+  /** Seconds, after which no more commands are tried. */
+  time?: number;
+}
+
+type Prepared = Partial<Pick<Report, "findings" | "notVerified">> & { commands?: AuditedCommand[] };
+
+/** Plays a scenario unchanged, twice: an engine that fails or varies by itself would seem to notice everything. */
+async function prepare(scenario: Scenario, engine: LiveEngine, fields: StillFields): Promise<Prepared> {
+  const lacking = await missingFeatures(scenario, [engine]);
+  if (lacking) return { notVerified: [`${scenario.id}: skipped, as ${lacking}`] };
+  const notVerified = [`${scenario.id}: not audited, as it does not play cleanly`];
+  const first = await playAlone(
+    engine,
+    planOf(scenario),
+    (seen) => seen.kind === "checkpoint" && fields.add(seen.values().views),
+  );
+  if (first.failures.length > 0) return { findings: failureFindings(scenario, engine.name, first), notVerified };
+  const engines = { expected: scenario.locked ? lockAsEngine(first.rows, []) : undefined, actual: engine };
+  const second = await judge({ scenario, engines, allowances: NO_ALLOWANCES });
+  if (second.findings.length > 0) {
+    const flaky = await findFlakiness(second);
+    return { findings: flaky ? [flaky.finding] : second.findings, notVerified };
+  }
+  const commands = scenario.commands.flatMap((command, index) =>
+    (command.kind === "engine" || command.kind === "tick") && !command.refusal
+      ? { scenario, rows: first.rows, index }
+      : [],
+  );
+  return { commands };
+}
+
+/** Would this suite notice an engine that ignored one of its commands? */
+export function audit(options: AuditOptions): Promise<Report> {
+  return withSession(options, { lock: false }, async (session) => {
+    const scenarios = select(session.suite, options);
+    const engine = await session.oneEngine();
+    const deadline = performance.now() + (options.time ?? Number.POSITIVE_INFINITY) * 1000;
+    const [jobs, fields] = [session.jobs([engine, engine]), new StillFields()];
+    const prepared = await inParallel(scenarios, jobs, (scenario) => prepare(scenario, engine, fields));
+    // In this order, whatever the time allows is a fair sample of the whole suite.
+    const shuffled = prepared
+      .flatMap(({ commands = [] }) => commands)
+      .map((command) => ({ command, key: digestOfText(`${command.scenario.id} ${command.index}`) }))
+      .sort((a, b) => byText(a.key, b.key));
+    const total = shuffled.length;
+    let tried = 0;
+    const results = await inParallel(shuffled, jobs, async ({ command }) => {
+      if (tried > 0 && performance.now() > deadline) return {};
+      session.progress({ kind: "step", doing: "audit", done: tried++, total });
+      return tryWithout(session, command, engine);
+    });
+    const report = addingAll(draftReport(session, "audit", [engine.name]), [
+      ...prepared,
+      ...results,
+      { warnings: opWarnings(scenarios, session.suite.schema).concat(fields.warnings) },
+      { notVerified: tried < total ? [`${count(total - tried, "command")}: --time allowed a sample of ${tried}`] : [] },
+    ]);
+    return {
+      ...report,
+      findings: report.findings.toSorted((a, b) => (a.command ?? 0) - (b.command ?? 0)),
+      audit: { tried, total },
+    };
+  });
+}

@@ -1,0 +1,30 @@
+import { Attempter } from "../fuzz/attempt.js";
+import { Fuzzer, type FuzzOptions } from "../fuzz/fuzzer.js";
+import { HarnessError } from "../model/harness-error.js";
+import type { Report } from "../model/report.js";
+import { withSession } from "./with-session.js";
+
+/** Looks for divergences that no scenario has: between two engines, or of one engine from the determinism laws. */
+export function fuzz(options: FuzzOptions): Promise<Report> {
+  return withSession(options, { lock: false }, async (session) => {
+    const { schema, folder } = session.suite;
+    if (!schema)
+      throw new HarnessError(
+        `fuzz draws from ${folder.shown("schema.json")}, and there is none. Write one with the engine's "newGame" and "ops".`,
+      );
+    const attempter = await Attempter.of(session);
+    const fuzzer = new Fuzzer(session, options, attempter, schema);
+    try {
+      await fuzzer.run();
+    } catch (error) {
+      if (!options.signal?.aborted) throw error;
+      fuzzer.report.notVerified.push("the rest of the campaign: it was interrupted");
+    }
+    fuzzer.showProgress(true);
+    return {
+      ...fuzzer.report,
+      campaign: fuzzer.campaign,
+      viewsCompared: attempter.comparedViews === false ? 0 : undefined,
+    };
+  });
+}

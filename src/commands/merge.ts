@@ -1,0 +1,109 @@
+import { addDigest, type Blank } from "../compare/blank.js";
+import { conclude, drawnLines, isOk } from "../judge/conclude.js";
+import { WHOLE_SUITE } from "../model/finding.js";
+import { HarnessError } from "../model/harness-error.js";
+import type { Campaign, KnownUse, Remarks, Report } from "../model/report.js";
+import { listSome } from "../model/words.js";
+
+export interface ReportFile {
+  file: string;
+  report: Report;
+}
+
+/** What the shards of one run have in common, each with how to say that it differs. */
+const SHARED: [(report: Report) => unknown, string][] = [
+  [({ suite }) => suite.digest, "is from another suite, or another revision of it, than"],
+  [({ command }) => command, "is from another command than"],
+  [({ suite }) => suite.selection, "selects other scenarios than"],
+  [({ engines, against }) => [engines, against], "has other engines than"],
+  [({ shard }) => shard?.count, "is from a split into another number of shards than"],
+  [({ campaign }) => campaign?.seed, "has another --seed than"],
+];
+
+function assertOneWholeRun(saved: readonly ReportFile[], first: ReportFile): void {
+  const seen = new Map<number, string>();
+  const identities = new Map<string, { identity: string; file: string }>();
+  for (const { file, report } of saved) {
+    for (const [engine, identity] of Object.entries(report.shard?.engines ?? {})) {
+      const earlier = identities.get(engine) ?? { identity, file };
+      identities.set(engine, earlier);
+      if (earlier.identity !== identity)
+        throw new HarnessError(
+          `In ${file} the engine "${engine}" is ${identity}, and in ${earlier.file} it is ${earlier.identity}. Merge only the shards of one run.`,
+        );
+    }
+    const differing = SHARED.find(([of]) => JSON.stringify(of(report)) !== JSON.stringify(of(first.report)));
+    if (differing) throw new HarnessError(`${file} ${differing[1]} ${first.file}. Merge only the shards of one run.`);
+    const { index = 1, count = 1 } = report.shard ?? {};
+    if (seen.has(index))
+      throw new HarnessError(
+        `${file} repeats shard ${index}/${count}, which ${seen.get(index)} holds. Give each shard once.`,
+      );
+    seen.set(index, file);
+  }
+  const count = first.report.shard?.count ?? 1;
+  const missing: string[] = [];
+  for (let index = 1; index <= count && missing.length < 100; index++)
+    if (!seen.has(index)) missing.push(`${index}/${count}`);
+  if (missing.length > 0)
+    throw new HarnessError(`A shard is missing: ${listSome(missing)}. Give the report of every shard.`);
+}
+
+function mergedKnown(reports: readonly Report[]): KnownUse[] | undefined {
+  return reports[0]?.known?.map((use, i) => ({
+    ...use,
+    played: reports.reduce((sum, { known }) => sum + (known?.[i]?.played ?? 0), 0),
+    matched: reports.some(({ known }) => known?.[i]?.matched),
+  }));
+}
+
+function mergedCampaign(campaigns: readonly Campaign[]): Campaign | undefined {
+  const ops = new Map<string, Campaign["ops"][string]>();
+  for (const [op, { accepted, refused }] of campaigns.flatMap((campaign) => Object.entries(campaign.ops))) {
+    ops.set(op, { accepted: accepted + (ops.get(op)?.accepted ?? 0), refused: refused + (ops.get(op)?.refused ?? 0) });
+  }
+  const runs = campaigns.reduce((sum, campaign) => sum + campaign.runs, 0);
+  return campaigns[0] && { seed: campaigns[0].seed, runs, ops: Object.fromEntries(ops) };
+}
+
+/** A shard from before `own` was written has its own lines mixed with those drawn from its facts. */
+function ownRemarks(report: Report): Remarks {
+  if (report.shard?.own) return report.shard.own;
+  const drawn = drawnLines(report);
+  const less = (kind: keyof Remarks): string[] => report[kind].filter((line) => !drawn[kind].includes(line));
+  return { warnings: less("warnings"), notVerified: less("notVerified") };
+}
+
+/** The report that one unsharded run would have given. A report that is whole already comes back as it is. */
+export function merge(saved: readonly ReportFile[]): Report {
+  const [first] = saved;
+  if (!first) throw new HarnessError("Name one JSON report, or those of all the shards of a run.");
+  assertOneWholeRun(saved, first);
+  if (!first.report.shard) return { ...first.report, ok: first.report.ok && isOk(first.report) };
+  const reports = saved.map(({ report }) => report).sort((a, b) => (a.shard?.index ?? 0) - (b.shard?.index ?? 0));
+  const own = reports.map(ownRemarks);
+  // Every shard tells of what is wrong with an engine as a whole.
+  const findings = reports.flatMap((report) => report.findings).filter(({ kind }) => kind !== "stale-known");
+  const written = reports.flatMap((report) => report.written ?? []);
+  const blank: Blank = new Map();
+  for (const report of reports)
+    for (const [channel, digest] of Object.entries(report.blank ?? {})) addDigest(blank, channel, digest);
+  return conclude({
+    ...first.report,
+    shard: undefined,
+    scenarios: reports.flatMap((report) => report.scenarios),
+    findings: [
+      ...new Map(
+        findings.map((finding, i) => [finding.scenario === WHOLE_SUITE ? JSON.stringify(finding) : i, finding]),
+      ).values(),
+    ],
+    known: mergedKnown(reports),
+    blank: blank.size > 0 ? Object.fromEntries(blank) : undefined,
+    viewsCompared: reports.some(({ viewsCompared }) => viewsCompared === 0) ? 0 : undefined,
+    unmatched: first.report.unmatched?.filter((rule) => reports.every(({ unmatched }) => unmatched?.includes(rule))),
+    campaign: mergedCampaign(reports.flatMap(({ campaign }) => campaign ?? [])),
+    written: first.report.written && written,
+    warnings: own.flatMap(({ warnings }) => warnings),
+    notVerified: own.flatMap(({ notVerified }) => notVerified),
+  } as Report);
+}

@@ -1,0 +1,50 @@
+import { checkSuite } from "../explain/check-suite.js";
+import { recordingKnown } from "../history/record-known.js";
+import { adding } from "../judge/draft-report.js";
+import { orphanFindings } from "../judge/lock-findings.js";
+import type { Report, ReportOf } from "../model/report.js";
+import { Screenshots } from "../play/screenshots.js";
+import type { Needs, Session, SessionOptions } from "../play/session.js";
+import { checkRulesAgainstLock } from "../suite/check-rules.js";
+import { select } from "../suite/select.js";
+import { withSession } from "./with-session.js";
+
+export interface CheckOptions extends SessionOptions {
+  recordKnown?: boolean;
+  screenshots?: string;
+}
+
+export const NEEDS_OF_RUN: Needs = { lock: true, check: checkRulesAgainstLock };
+
+export async function runIn(session: Session, options: CheckOptions): Promise<ReportOf<"run" | "diff">> {
+  const { suite, lock } = session;
+  const selected = select(suite, options);
+  const engines = await session.engines(session.everyEngine);
+  const { reference: referenceName, version } = suite.config;
+  const reference = referenceName === undefined ? undefined : session.engine(referenceName);
+  const screenshots = options.screenshots === undefined ? undefined : new Screenshots(options.screenshots);
+  const check = () =>
+    checkSuite(
+      session,
+      "run",
+      engines.map((actual) => ({ actual, reference, screenshots })),
+    );
+  const report = await (options.recordKnown ? recordingKnown(session, check) : check());
+  // Orphans belong to no shard, so the first one takes them.
+  const takesOrphans = !report.suite.selection && (options.shard?.index ?? 1) === 1;
+  const behind =
+    version !== undefined &&
+    selected.some(({ id }) => lock.entries.has(id) && lock.entries.get(id)?.version !== version);
+  return adding(report, {
+    findings: takesOrphans ? orphanFindings(session, report.engines[0] as string) : [],
+    warnings: [
+      ...(behind ? [`Some of the lock was not pinned at version ${version}. Run \`harness update\`.`] : []),
+      ...(screenshots?.warnings ?? []),
+    ],
+  });
+}
+
+/** Replays scenarios against the lock. */
+export function run(options: CheckOptions): Promise<Report> {
+  return withSession(options, NEEDS_OF_RUN, (session) => runIn(session, options));
+}

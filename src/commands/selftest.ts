@@ -1,0 +1,26 @@
+import { draftReport } from "../judge/draft-report.js";
+import type { Report } from "../model/report.js";
+import type { SessionOptions } from "../play/session.js";
+import { testEngine } from "../selftest/test-engine.js";
+import { select } from "../suite/select.js";
+import { withSession } from "./with-session.js";
+
+/** Does an engine speak the protocol, and is it deterministic? It needs no lock and no reference. */
+export function selftest(options: SessionOptions): Promise<Report> {
+  return withSession(options, { lock: false }, async (session) => {
+    const hasSuite = session.suite.scenarios.length > 0 || options.scenarios?.length || options.rule?.length;
+    const scenarios = hasSuite ? select(session.suite, options) : [];
+    const engines = await session.engines(session.everyEngine);
+    const report = { ...draftReport(session, "selftest", session.everyEngine), checks: [] };
+    for (const engine of engines) {
+      if (engines.length > 1) session.progress({ kind: "note", text: `${engine.name}:` });
+      await testEngine(session, engine, scenarios, report);
+      await session.closeEngines();
+    }
+    const findings = report.findings.map((finding) => {
+      const filter = scenarios.some(({ id }) => id === finding.scenario) ? [finding.scenario] : [];
+      return { ...finding, repro: session.commandLine(["selftest", ...filter], [finding.engine]) };
+    });
+    return { ...report, findings };
+  });
+}

@@ -1,0 +1,62 @@
+import type { Judgement } from "../judge/judge.js";
+import { type Finding, isOpen } from "../model/finding.js";
+import { HarnessError } from "../model/harness-error.js";
+import type { Engine } from "../play/engine.js";
+import { findFlakiness } from "./flaky.js";
+import { locateFailures } from "./locate-failures.js";
+import { canPinpoint, pinpoint, Unsteady } from "./pinpoint.js";
+
+/** An engine that varies may by chance agree at the very step that one replay has found. */
+const TRIES_WHEN_FLAKY = 3;
+
+const FALLBACK = "The differences shown are from the stored values, at the checkpoint.";
+
+/** The findings at their steps, or a warning that says why they keep their checkpoint's values. */
+async function pinpointOrWarn(
+  judgement: Judgement,
+  findings: readonly Finding[],
+  reference: Engine,
+  mayVary = false,
+): Promise<Finding[] | string> {
+  const { scenario, engines } = judgement.comparison;
+  const isLock = engines.expected?.pool === undefined;
+  if (isLock && reference.pool === engines.actual.pool)
+    return `The reference, ${reference.name}, no longer matches the lock, so nothing can be pinpointed against it. ${FALLBACK}`;
+  try {
+    const result = await pinpoint(judgement, findings, reference, mayVary);
+    if (!(result instanceof Unsteady)) return result;
+    if (isLock && result.role === "expected")
+      return `${scenario.id}: the reference, ${reference.name}, no longer matches the lock (${result.message}), so nothing was pinpointed. ${FALLBACK}`;
+    return `${scenario.id}: not pinpointed, because ${engines[result.role]?.name} plays differently with closer probes (${result.message}). A checkpoint changes its state, a stream is not drained, or \`times: N\` is not N single ticks; \`harness selftest\` tells which.`;
+  } catch (error) {
+    if (!(error instanceof HarnessError && isLock)) throw error;
+    return `The reference, ${reference.name}, cannot be started, so nothing was pinpointed. ${FALLBACK} To see why: harness run --engine ${reference.name}`;
+  }
+}
+
+/** Replays a failed scenario, to put its findings at their very steps and to add one for an engine that does not repeat itself. */
+export async function findSteps(
+  judgement: Judgement,
+  given: readonly Finding[],
+  reference: Engine | undefined,
+): Promise<{ findings: Finding[]; warnings: string[] }> {
+  const open = given.filter(isOpen);
+  if (open.length === 0) return { findings: [...given], warnings: [] };
+  const pinpoints = reference && open.some((finding) => canPinpoint(finding, reference));
+  let pinpointed = pinpoints ? await pinpointOrWarn(judgement, given, reference) : undefined;
+  // Pinpointing has held fresh processes to every view of the first play.
+  const hasRepeated = Array.isArray(pinpointed) && open.every(({ kind }) => kind === "view");
+  // A second wait for a hang would double the time to a verdict, and tell little.
+  const flaky = hasRepeated || open.some(({ kind }) => kind === "timeout") ? undefined : await findFlakiness(judgement);
+  for (
+    let tries = flaky && !flaky.passes && pinpoints ? TRIES_WHEN_FLAKY : 0;
+    tries > 0 && reference && !Array.isArray(pinpointed);
+    tries--
+  )
+    pinpointed = await pinpointOrWarn(judgement, given, reference, true);
+  const findings = await locateFailures(judgement.comparison, Array.isArray(pinpointed) ? pinpointed : given);
+  return {
+    findings: flaky ? [...findings, flaky.finding] : findings,
+    warnings: typeof pinpointed === "string" && !flaky ? [pinpointed] : [],
+  };
+}

@@ -1,0 +1,181 @@
+import { canPinpoint, pinpoint, Unsteady } from "../explain/pinpoint.js";
+import { allowancesOf } from "../judge/allowances.js";
+import { type Judgement, judge } from "../judge/judge.js";
+import { isOpen } from "../model/finding.js";
+import { HarnessError } from "../model/harness-error.js";
+import type { Checkpoint, Outcome, Views } from "../model/observation.js";
+import { type Command, type Refusal, type Script, unfiled } from "../model/scenario.js";
+import { type LiveEngine, tapped } from "../play/engine.js";
+import { KnownReplies } from "../play/known-replies.js";
+import { planOf } from "../play/plan.js";
+import { recordingOutcomes } from "../play/plan-edits.js";
+import { ROLES } from "../play/play-together.js";
+import type { Session } from "../play/session.js";
+import { playBaseline } from "../selftest/baseline.js";
+import { LAWS } from "../selftest/laws.js";
+import type { CheckId } from "../selftest/requirements.js";
+import { tryTrial } from "../selftest/try-law.js";
+import type { Dice } from "./dice.js";
+import { type Divergence, divergenceOf } from "./divergence.js";
+
+/** One script, played. */
+export interface Attempt {
+  /** With the first engine's refusals spelled out, and nothing after the point where the play stopped. */
+  script: Script;
+  /** The first engine's last views. */
+  views: Views;
+  divergence?: Divergence;
+  /** Set where both engines gave a JSON-RPC error, which is no difference between them. */
+  sharedError?: string;
+}
+
+/** With one engine: which laws to try, and the dice that pick one trial where all would take too long. */
+export interface LawChoice {
+  laws: readonly CheckId[];
+  dice?: Dice;
+}
+
+/** The id that drawn scripts go by, so that a tolerance for `corpus/*` applies to them as it will once they are written. */
+const ID = "corpus/find";
+
+const refusalOf = (outcome: Outcome | undefined): Refusal | undefined =>
+  outcome?.ok === false ? { reason: outcome.reason } : undefined;
+
+/** A command with the outcome that it had. */
+function spelled(command: Command, outcome: Outcome | undefined): Command {
+  return command.kind === "engine" || command.kind === "tick" ? { ...command, refusal: refusalOf(outcome) } : command;
+}
+
+/** A script in the form that drawn ones have: only what moves the game, and a checkpoint after each command. */
+export function bare({ start, commands }: Script): Script {
+  const moving = commands.flatMap((command): Command[] => {
+    if (command.kind === "checkpoint" || command.kind === "expect") return [];
+    return [command.kind === "tick" ? { ...command, checkpointEvery: undefined } : command];
+  });
+  return { start, commands: moving, checkpointEvery: "command" };
+}
+
+/** Plays scripts on one engine or two, asserting no outcome. */
+export class Attempter {
+  readonly first: LiveEngine;
+  readonly second: LiveEngine | undefined;
+  /** Nothing until a checkpoint is reached; then whether any has had a view to compare. */
+  comparedViews: boolean | undefined;
+  readonly #session: Session;
+
+  constructor(session: Session, first: LiveEngine, second: LiveEngine | undefined) {
+    this.#session = session;
+    this.first = first;
+    this.second = second;
+  }
+
+  /** The engines as typed; with none typed, the one or two of harness.json. */
+  static async of(session: Session): Promise<Attempter> {
+    const named = session.typedEngines.length > 0 ? session.typedEngines : session.everyEngine;
+    if (session.typedEngines.length > 2)
+      throw new HarnessError("Give one --engine, or two of which the first is the expectation.");
+    const [first, second] = await session.engines(named.length === 1 ? named : session.comparedEngines(2));
+    return new Attempter(session, first as LiveEngine, second);
+  }
+
+  async #play(script: Script): Promise<Attempt & { judgement: Judgement }> {
+    const outcomes = new Map<number, Outcome>();
+    let last: Checkpoint | undefined;
+    const first = tapped(this.first, (seen) => {
+      if (seen.kind === "outcome") outcomes.set(seen.at.command, seen.outcome);
+      if (seen.kind === "checkpoint") last = seen;
+      return undefined;
+    });
+    const engines = this.second ? { expected: first, actual: this.second } : { actual: first };
+    // A known path is excused whichever scenarios its entry names, since a drawn script is none of them.
+    const entries = this.#session.suite.known
+      .map(({ entry }) => entry)
+      .filter(({ engine }) => engine === engines.actual.name);
+    const allowances = allowancesOf(this.#session.suite, ID, engines, entries);
+    const startRefused = (): boolean => outcomes.get(-1)?.ok === false;
+    const plan = () => recordingOutcomes(planOf({ ...script, start: { ...script.start, refusal: undefined } }));
+    const judgement = await judge(
+      { scenario: unfiled(ID, script), engines, allowances, plan },
+      { stop: (findings) => findings.some(isOpen) || startRefused(), knownReplies: new KnownReplies() },
+    );
+    const views: Views = last?.values().views ?? new Map();
+    if (judgement.plays.actual.rows.length > 0)
+      this.comparedViews ||= this.second ? judgement.views.comparisons > 0 : views.size > 0;
+    const firstOpen = judgement.findings.find(isOpen);
+    const end = startRefused() ? 0 : firstOpen && (firstOpen.at?.command ?? -1) + 1;
+    const commands = script.commands.slice(0, end).map((command, i) => spelled(command, outcomes.get(i)));
+    return {
+      judgement,
+      views,
+      script: { ...script, start: { ...script.start, refusal: refusalOf(outcomes.get(-1)) }, commands },
+    };
+  }
+
+  async #tryLaws(script: Script, { laws, dice }: LawChoice): Promise<Divergence | undefined> {
+    const { viewing, suite } = this.#session;
+
+    const wanted = LAWS.filter(
+      ({ id }) => laws.includes(id) && !(id === "refusal-pure" && suite.config.refusalsChangeState),
+    );
+    if (wanted.length === 0 || script.start.refusal) return undefined;
+    const scenario = unfiled(ID, script);
+    const baseline = await playBaseline(scenario, this.first, viewing);
+    for (const { id, trials } of wanted) {
+      const all = trials({ engine: this.first, viewing }, baseline);
+      for (const trial of dice ? [dice.pick(all) ?? []].flat() : all) {
+        const broken = await tryTrial(id, scenario, trial, viewing);
+        if (broken && broken !== "declined")
+          return divergenceOf(broken.judgement.comparison, [broken.finding, ...broken.judgement.findings], {
+            law: id,
+            check: broken.id,
+            sent: broken.sent,
+          });
+      }
+    }
+    return undefined;
+  }
+
+  async attempt(script: Script, choice: LawChoice = { laws: [] }): Promise<Attempt> {
+    const { judgement, ...played } = await this.#play(script);
+    const errors = ROLES.map((role) => judgement.plays[role].failures.find(({ answered }) => answered));
+    if (errors[0] && errors[1])
+      return {
+        ...played,
+        script: { ...played.script, commands: played.script.commands.slice(0, -1) },
+        sharedError: errors[0].message,
+      };
+    const open = judgement.findings.filter(isOpen);
+    if (open.length > 0) return { ...played, divergence: divergenceOf(judgement.comparison, open) };
+    return { ...played, divergence: this.second ? undefined : await this.#tryLaws(played.script, choice) };
+  }
+
+  /** The same find, ending at the very tick where the views first differ and not at the checkpoint after it. */
+  async sharpened(found: Attempt): Promise<Attempt> {
+    const scenario = unfiled(ID, found.script);
+    const { divergence } = found;
+    if (
+      !this.second ||
+      divergence?.finding.kind !== "view" ||
+      found.script.commands.every(({ kind }) => kind !== "tick")
+    )
+      return found;
+    const judgement = await judge({
+      scenario,
+      engines: { expected: this.first, actual: this.second },
+      allowances: divergence.allowances,
+    });
+    const pinpointed = await pinpoint(judgement, judgement.findings, this.first);
+    if (pinpointed instanceof Unsteady) return found;
+    const places = pinpointed.flatMap((finding) => (canPinpoint(finding, this.first) && finding.at) || []);
+    const { command: index = -1, tick = 0 } = places.sort((a, b) => a.move - b.move)[0] ?? {};
+    const commands = found.script.commands.slice(0, index + 1);
+    const ticks = commands.reduce(
+      (sum, command) => sum + (command.kind === "tick" && !command.refusal ? command.times : 0),
+      0,
+    );
+    const last = commands.at(-1);
+    if (last?.kind === "tick") commands[index] = { ...last, times: last.times - (ticks - tick) };
+    const cut = await this.attempt({ ...found.script, commands });
+    return cut.divergence ? cut : found;
+  }
+}

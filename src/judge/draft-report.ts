@@ -1,0 +1,89 @@
+import { digestOfText } from "../json/node-digest.js";
+import { ruleOf } from "../model/channel-rules.js";
+import type { CommandName, Report, ReportOf } from "../model/report.js";
+import type { Session } from "../play/session.js";
+
+/** Covers all that decides a verdict but the engines, so that shards of different suites are never merged. */
+function suiteDigest({ suite, lock }: Session): string {
+  const scenarios = suite.scenarios.map(({ id, input, locked, rules, requires }) => [
+    id,
+    input,
+    locked,
+    rules,
+    requires,
+  ]);
+  const pinned = [...lock.entries].map(([id, { input, rows }]) => [
+    id,
+    input,
+    digestOfText(rows.map(({ digests }) => [...digests.values()]).join()),
+  ]);
+  const known = suite.known.map(({ entry }) => entry);
+  return digestOfText(
+    JSON.stringify([scenarios, pinned, known, suite.config.written, suite.config.version, suite.ruleBook.rules]),
+  );
+}
+
+/** A report with nothing found yet. */
+export function draftReport<Command extends CommandName>(
+  session: Session,
+  command: Command,
+  engines: string[],
+): ReportOf<Command> {
+  const { suite, options } = session;
+  const selection = [...(options.scenarios ?? []), ...(options.rule ?? []).map((id) => `--rule ${id}`)];
+  const { rules, gaps } = suite.ruleBook;
+  const judgesRules = rules.length > 0 && (command === "run" || command === "diff");
+  return {
+    format: 1,
+    ok: false,
+    command,
+    suite: {
+      digest: suiteDigest(session),
+      scenarios: suite.scenarios.length,
+      selection: selection.length > 0 ? selection : undefined,
+    },
+    shard: options.shard && { index: options.shard.index, count: options.shard.count },
+    engines,
+    against: undefined,
+    scenarios: [],
+    findings: [],
+    known: undefined,
+    rules: judgesRules ? rules.map((rule) => ({ ...rule, engines: {} })) : undefined,
+    unmatched: undefined,
+    warnings: [...suite.folder.problems.warnings, ...gaps.map(({ place, message }) => `${place}: ${message}`)],
+    notVerified: [],
+  } as ReportOf<Command>;
+}
+
+/** The report with these findings and lines after its own. */
+export function adding<R extends Report>(
+  report: R,
+  ...additions: Partial<Pick<Report, "findings" | "warnings" | "notVerified">>[]
+): R {
+  return addingAll(report, additions);
+}
+
+export function addingAll<R extends Report>(
+  report: R,
+  additions: readonly Partial<Pick<Report, "findings" | "warnings" | "notVerified">>[],
+): R {
+  const all = [report, ...additions];
+  return {
+    ...report,
+    findings: all.flatMap(({ findings = [] }) => findings),
+    warnings: all.flatMap(({ warnings = [] }) => warnings),
+    notVerified: all.flatMap(({ notVerified = [] }) => notVerified),
+  };
+}
+
+/** The channels and patterns of harness.json that nothing has matched in this session: likely misspelt, or outdated. */
+export function unmatchedRules({ suite, viewing }: Session): string[] {
+  return Object.keys(suite.config.written).flatMap((channel) => {
+    const { ignore, presence, tolerance, reload, grows } = ruleOf(viewing.rules, channel);
+    const patterns = [...ignore, ...presence, ...tolerance.map(({ path }) => path), ...(reload || []), ...grows];
+    return [
+      ...(viewing.seenChannels.has(channel) ? [] : [`the channel "${channel}"`]),
+      ...patterns.map(({ name }) => name).filter((name) => !viewing.matched.has(name)),
+    ];
+  });
+}

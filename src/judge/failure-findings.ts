@@ -1,0 +1,45 @@
+import type { FailureFinding } from "../model/finding.js";
+import type { Failure } from "../model/observation.js";
+import type { Scenario } from "../model/scenario.js";
+import type { Place } from "../model/step.js";
+import { checkpointsOf } from "../play/plan.js";
+import { ticksOf } from "../play/plan-edits.js";
+import type { Play } from "../play/play-alone.js";
+
+/** The members that place a finding at a step. */
+export function stepFields(scenario: Scenario, at: Place): Pick<FailureFinding, "command" | "tick" | "source" | "at"> {
+  return { command: at.command < 0 ? undefined : at.command, tick: at.tick, source: scenario.source(at.command), at };
+}
+
+export function failureFinding(scenario: Scenario, engine: string, failure: Failure): FailureFinding {
+  const { finding: kind, message, channel, differences, omitted, at, step, log } = failure;
+  const after = at.move - Math.max(1, step ? ticksOf(step) : 0);
+  return {
+    scenario: scenario.id,
+    engine,
+    kind,
+    message,
+    channel,
+    ...stepFields(scenario, at),
+    differences,
+    omitted,
+    after,
+    log: log || undefined,
+  };
+}
+
+/** The label of the checkpoint that was due after `reached` of them, whether or not the play got there. */
+export function labelDue(scenario: Scenario, { rows }: Play, reached: number): string | undefined {
+  if (rows[reached]) return rows[reached].label;
+  let index = 0;
+  for (const { label } of checkpointsOf(scenario)) if (index++ === reached) return label;
+  return undefined;
+}
+
+/** What is wrong with a play, whatever it might be compared with. */
+export function failureFindings(scenario: Scenario, engine: string, played: Play): FailureFinding[] {
+  return played.failures.map((failure) => ({
+    ...failureFinding(scenario, engine, failure),
+    label: labelDue(scenario, played, failure.reached),
+  }));
+}

@@ -1,0 +1,113 @@
+import type { Finding } from "../model/finding.js";
+import type { KnownEntry, ScenarioResult, Status } from "../model/report.js";
+import type { Scenario } from "../model/scenario.js";
+import { count } from "../model/words.js";
+import { checkpointsOf, labelsOf } from "../play/plan.js";
+import type { Session } from "../play/session.js";
+import type { Judgement } from "./judge.js";
+
+/** All that one scenario on one engine adds to a report. */
+export interface Verdict {
+  result: ScenarioResult;
+  findings: Finding[];
+  warnings: string[];
+  notVerified: string[];
+  /** The entries of known.json that matched. Nothing, where the scenario was not played. */
+  matched?: Set<KnownEntry>;
+  /** The entries of which the play could not tell, for want of stored values. */
+  undecided?: Set<KnownEntry>;
+}
+
+function statusOf(findings: readonly Finding[], comparisons: number): Status {
+  if (findings.length > 0) return findings.every(({ known }) => known) ? "known" : "fail";
+  return comparisons > 0 ? "pass" : "skip";
+}
+
+function baseResult(
+  scenario: Scenario,
+  engine: string,
+  findings: Finding[],
+  compared: boolean,
+  comparisons: number,
+): ScenarioResult {
+  let checkpoints = 0;
+  if (compared) for (const _checkpoint of checkpointsOf(scenario)) checkpoints++;
+  const rules = scenario.rules.length > 0 ? scenario.rules : undefined;
+
+  return {
+    id: scenario.id,
+    engine,
+    status: statusOf(findings, comparisons),
+    checkpoints,
+    agreed: 0,
+    comparisons,
+    rules,
+  };
+}
+
+function citingRules({ rules }: Scenario, findings: readonly Finding[]): Finding[] {
+  return findings.map((finding) => ({ ...finding, rules: rules.length > 0 ? rules : undefined, mismatch: undefined }));
+}
+
+/** For a scenario that was not played. */
+export function unplayed(scenario: Scenario, engine: string, findings: Finding[], why: string): Verdict {
+  const result = baseResult(scenario, engine, findings, scenario.locked, 0);
+  return {
+    result,
+    findings: citingRules(scenario, findings),
+    warnings: [],
+    notVerified: [`${scenario.id} on ${engine}: ${why}`],
+  };
+}
+
+export function skipped(session: Session, scenario: Scenario, engine: string, why: string): Verdict {
+  const message = `${why}, and --no-skips is set`;
+  const failure = { scenario: scenario.id, engine, kind: "protocol", message, source: scenario.source(-1) } as const;
+  return unplayed(scenario, engine, session.options.noSkips ? [failure] : [], `skipped, as ${why}`);
+}
+
+function resultOf({ comparison, views, assertions }: Judgement, findings: Finding[]): ScenarioResult {
+  const { scenario, engines } = comparison;
+  const result = baseResult(
+    scenario,
+    engines.actual.name,
+    findings,
+    engines.expected !== undefined,
+    views.comparisons + assertions,
+  );
+  const channels = [...views.marks].map(([channel, marks]) => {
+    const open = findings.some((finding) => finding.kind === "view" && finding.channel === channel && !finding.known);
+    return [channel, (open ? marks : marks.replaceAll("x", "k")).padEnd(result.checkpoints, "-")];
+  });
+  const comparedNoView = result.checkpoints > 0 && views.comparisons === 0 && findings.length === 0;
+  return {
+    ...result,
+    status: comparedNoView ? "skip" : result.status,
+    agreed: views.agreed,
+    labels: views.agreed < result.checkpoints ? labelsOf(scenario) : undefined,
+    channels: Object.fromEntries(channels),
+    tolerated: views.tolerated || undefined,
+    transcript: views.transcript,
+  };
+}
+
+/** `findings` are the judgement's, as the later stages have left them. */
+export function verdictOf(judgement: Judgement, findings = judgement.findings): Verdict {
+  const { comparison, views, plays, caveats, uncheckedExpects } = judgement;
+  const { scenario, engines } = comparison;
+  const [engine, result, reached] = [engines.actual.name, resultOf(judgement, findings), plays.actual.rows.length];
+  const here = `${scenario.id} on ${engine}`;
+  const unlisted = plays.expected.unlisted + plays.actual.unlisted;
+  const notVerified = [
+    ...[...views.leftOut].map(
+      (channel) => `${engine}: the channel "${channel}", which an engine's "channels" leaves out`,
+    ),
+    ...[...caveats].map((caveat) => `${here}: a checkpoint has the caveat "${caveat}"`),
+    reached < result.checkpoints &&
+      `${here}: ${count(result.checkpoints - reached, "checkpoint")} never reached, from ${result.labels?.[reached]} on`,
+    unlisted > 0 && `${here}: ${count(unlisted, "more failure")}, which are not listed`,
+    uncheckedExpects > 0 && `${here}: ${count(uncheckedExpects, '"expect" op')} on channels that it takes no part in`,
+  ].filter((line) => line !== false);
+  const dissent = `${scenario.id}: ${engines.third?.name} stands alone ${views.dissent}, where ${engines.expected?.name} and ${engine} agree. A third engine is not judged; to judge it, name it second.`;
+  return { result, findings: citingRules(scenario, findings), warnings: views.dissent ? [dissent] : [], notVerified };
+}

@@ -1,0 +1,162 @@
+import type { Json } from "../json/json.js";
+import type { Place } from "./step.js";
+
+export type FindingKind =
+  | "view"
+  | "outcome"
+  | "expect"
+  | "reload"
+  | "crash"
+  | "timeout"
+  | "protocol"
+  | "flaky"
+  | "lock"
+  | "stale-known"
+  | "selftest"
+  | "survivor";
+
+export type CauseId =
+  | "float32"
+  | "last-bits"
+  | "rounding"
+  | "wraparound"
+  | "order"
+  | "swapped"
+  | "rng-draws"
+  | "off-by-one-tick"
+  | "null-vs-absent"
+  | "key-name"
+  | "type";
+
+export interface Cause {
+  id: CauseId;
+  evidence: string;
+}
+
+/** One field that differs. A side that lacks the field has no member here. */
+export interface Difference {
+  path: string;
+  expected?: Json;
+  actual?: Json;
+  /** The values were too long, and are excerpts of their text. */
+  clipped?: true;
+}
+
+export interface Picture {
+  mediaType: string;
+  data: string;
+}
+
+/** A finding as a JSON report has it, and as the package exports it. */
+export interface SavedFinding {
+  scenario: string;
+  engine: string;
+  kind: FindingKind;
+  message: string;
+  /** The checkpoint that differs; for other kinds, the next one that was due. */
+  label?: string;
+  channel?: string;
+  rank?: "primary" | "downstream";
+  /** The index of the command at fault. For a view, only once it is pinpointed. */
+  command?: number;
+  /** Single ticks run since the start. For a view, only once it is pinpointed. */
+  tick?: number;
+  /** `file:line` of the command. */
+  source?: string;
+  differences?: Difference[];
+  /** How many more fields differ than `differences` lists. */
+  omitted?: number;
+  cause?: Cause | null;
+  caveats?: string[];
+  known?: true;
+  /** Why it is known, from known.json. */
+  why?: string;
+  rules?: string[];
+  /** With a third engine: the one that the other two disagree with, or null when all three differ. */
+  alone?: string | null;
+  pictures?: { expected?: Picture; actual?: Picture };
+  /** The id of the self-test's check. */
+  check?: string;
+  /** What the self-test sent, and what it suggests. */
+  sent?: string;
+  fix?: string;
+  repro?: string;
+}
+
+/** A difference as it is found: whole values, and a path below the channel. */
+export interface FieldDifference {
+  path: string[];
+  expected: Json | undefined;
+  actual: Json | undefined;
+}
+
+export interface ViewPair {
+  expected: Json | undefined;
+  actual: Json | undefined;
+}
+
+/** The whole of a channel's first difference in a scenario, which is what causes are read from. */
+export interface Mismatch extends ViewPair {
+  differences: readonly FieldDifference[];
+  /** What differs in the other channels at the same step, where the step is known. */
+  elsewhere?: readonly FieldDifference[];
+  /** Both views one tick earlier, one tick later and two ticks later, where the engines could be asked. */
+  around?: readonly [ViewPair, ViewPair, ViewPair];
+}
+
+/** What later stages need of a finding, and no saved report holds. */
+interface Unsaved {
+  /** Where in the play it showed. */
+  at?: Place;
+  /** The move of the last look before `at` at which nothing was wrong. */
+  after?: number;
+  /** The end of the engine's output. */
+  log?: string;
+  /** Of a channel's first difference, until its cause has been looked for. `bytes` is the length of the reply. */
+  mismatch?: Mismatch & { bytes: number };
+}
+
+/** One case of a union over `All`. It has the members `Needed`, may have those of `Optional`, and has no others. */
+export type Case<All, Needed extends keyof All, Optional extends keyof All> = Required<Pick<All, Needed>> &
+  Pick<All, Optional> & { [Other in Exclude<keyof All, Needed | Optional>]?: undefined };
+
+type Members = SavedFinding & Unsaved;
+type Always = "scenario" | "engine" | "kind" | "message";
+type Anywhere = "source" | "rules" | "repro" | "known" | "why";
+type InPlay =
+  Anywhere | "label" | "channel" | "command" | "tick" | "differences" | "omitted" | "alone" | "at" | "after" | "log";
+type OfViews = "rank" | "cause" | "caveats" | "pictures" | "mismatch";
+type FindingCase<Kind extends FindingKind, Needed extends keyof Members, Optional extends keyof Members> = {
+  kind: Kind;
+} & Case<Members, Always | Needed, Optional>;
+
+export type FailureKind = "outcome" | "expect" | "reload" | "crash" | "timeout" | "protocol";
+
+export type ViewFinding = FindingCase<"view", never, InPlay | OfViews>;
+export type FailureFinding = FindingCase<FailureKind, never, InPlay>;
+export type SelftestFinding = FindingCase<"selftest", "check" | "fix", InPlay | OfViews | "sent">;
+
+export type Finding =
+  | ViewFinding
+  | FailureFinding
+  | SelftestFinding
+  | FindingCase<"flaky", never, InPlay | OfViews>
+  | FindingCase<"lock" | "stale-known", never, Anywhere>
+  | FindingCase<"survivor", "command", Anywhere>;
+
+/** The `scenario` of a finding that belongs to none. */
+export const WHOLE_SUITE = "*";
+
+export function isOpen({ known }: Finding): boolean {
+  return !known;
+}
+
+export function savedFinding({
+  at: _at,
+  after: _after,
+  log: _log,
+  mismatch: _mismatch,
+  ...saved
+}: Finding): SavedFinding {
+  return saved;
+}

@@ -1,0 +1,206 @@
+import { availableParallelism } from "node:os";
+import type { EnginePool } from "../engines/engine-pool.js";
+import { EnginePools } from "../engines/engine-pools.js";
+import { engineSpec } from "../engines/engine-specs.js";
+import type { EngineSpec } from "../model/engine-spec.js";
+import { HarnessError } from "../model/harness-error.js";
+import type { CompareOptions, Observed, Progress } from "../model/options.js";
+import { listSome } from "../model/words.js";
+import { Trace } from "../rpc/trace.js";
+import { type Lock, readLock } from "../suite/lock.js";
+import { reasonOf } from "../suite/read-bytes.js";
+import { readSuite, type Suite } from "../suite/suite.js";
+import { shellWord } from "../transport/platform.js";
+import { checkLabels } from "./check-labels.js";
+import { type Engine, type LiveEngine, liveEngine } from "./engine.js";
+import type { PlayOptions } from "./player.js";
+import type { Viewing } from "./viewer.js";
+
+export interface SessionOptions extends CompareOptions, Observed {
+  /** Builds and processes that outlive this run. By default it has its own. */
+  pools?: EnginePools;
+}
+
+/** What a command reads before it starts. A command that needs no lock is not held up by a bad one. */
+export interface Needs {
+  lock: boolean;
+  check?: (suite: Suite, lock: Lock) => void;
+}
+
+function checkOptions({ jobs, timeout, shard }: SessionOptions): void {
+  if (jobs !== undefined && !(Number.isInteger(jobs) && jobs > 0))
+    throw new HarnessError("--jobs takes a whole number above 0.");
+  if (timeout !== undefined && !(timeout > 0 && Number.isFinite(timeout)))
+    throw new HarnessError("--timeout takes seconds above 0.");
+  if (
+    shard &&
+    !(Number.isInteger(shard.index) && Number.isInteger(shard.count) && shard.index > 0 && shard.index <= shard.count)
+  ) {
+    throw new HarnessError("--shard takes i/n with i from 1 to n, as in --shard 2/4.");
+  }
+}
+
+function openTrace(path: string, stop: (reason: HarnessError) => void): Trace {
+  const unwritable = (error: unknown): HarnessError =>
+    new HarnessError(`--trace ${path} cannot be written: ${reasonOf(error)}. Name another file, or leave --trace out.`);
+  try {
+    return new Trace(path, (error) => stop(unwritable(error)));
+  } catch (error) {
+    throw unwritable(error);
+  }
+}
+
+/** yargs would read `help` as a call for help, and `-x` as a flag. A scenario's path names it as well as its id. */
+const asArgument = (id: string): string => (id === "help" || id.startsWith("-") ? `scenarios/${id}.json` : id);
+
+/** One command's suite, and the engines that it is played on. Whatever happens, no play goes on once `Session.run` settles. */
+export class Session {
+  readonly options: SessionOptions;
+  readonly suite: Suite;
+  readonly lock: Lock;
+  /** What every play of this run has in common. */
+  readonly playing: PlayOptions;
+  /** The pools that this run has asked for. */
+  readonly usedPools = new Set<EnginePool>();
+  readonly #stop = new AbortController();
+  readonly #pools: EnginePools;
+
+  private constructor(options: SessionOptions, suite: Suite, lock: Lock) {
+    this.options = options;
+    this.suite = suite;
+    this.lock = lock;
+    this.#pools = options.pools ?? new EnginePools();
+    this.playing = {
+      signal: this.#stop.signal,
+      trace: options.trace === undefined ? undefined : openTrace(options.trace, (reason) => this.#abort(reason)),
+      viewing: { rules: suite.config.channels, seenChannels: new Set(), matched: new Set(), blank: new Map() },
+    };
+  }
+
+  /** Reads and checks the whole suite first. */
+  static async run<T>(options: SessionOptions, needs: Needs, work: (session: Session) => Promise<T>): Promise<T> {
+    checkOptions(options);
+    const suite = await readSuite(options.suite);
+    suite.scenarios.forEach(checkLabels);
+    const lock = needs.lock ? readLock(suite.folder, suite.config) : { single: false, entries: new Map() };
+    needs.check?.(suite, lock);
+    suite.folder.problems.throwIfAny();
+    options.signal?.throwIfAborted();
+    const session = new Session(options, suite, lock);
+    const abort = (): Promise<void> => session.#abort(options.signal?.reason);
+    options.signal?.addEventListener("abort", abort);
+    try {
+      const result = await work(session);
+      await session.closeEngines();
+      if (session.#stop.signal.reason instanceof HarnessError) throw session.#stop.signal.reason;
+      return result;
+    } finally {
+      options.signal?.removeEventListener("abort", abort);
+      await session.#abort(new Error("The command has ended."));
+      session.playing.trace?.close();
+    }
+  }
+
+  get viewing(): Viewing {
+    return this.playing.viewing;
+  }
+
+  async #abort(reason: unknown): Promise<void> {
+    this.#stop.abort(reason);
+    await Promise.all([...this.usedPools].map((pool) => pool.kill()));
+  }
+
+  /** Only as a process exits does it show that it has nothing more to say. */
+  async closeEngines(): Promise<void> {
+    await Promise.all([...this.usedPools].map((pool) => pool.close()));
+  }
+
+  progress(progress: Progress): void {
+    this.options.onProgress?.(progress);
+  }
+
+  /** Nothing is built or started until it is needed. */
+  engineOf(spec: EngineSpec): LiveEngine {
+    const pool = this.#pools.of(spec);
+    this.usedPools.add(pool);
+    return liveEngine(pool, this.playing);
+  }
+
+  /** An engine by its name or command line. */
+  engine(typed: string): LiveEngine {
+    return this.engineOf(engineSpec(typed, this.suite.config, this.suite.folder.root, this.options.timeout));
+  }
+
+  async build({ name, pool }: LiveEngine): Promise<void> {
+    if (pool.needsBuild) this.progress({ kind: "note", text: `building ${name}` });
+    await pool.build(this.playing.signal);
+  }
+
+  /** The engines, built. Builds may share a folder or a cache, so they run one after another. */
+  async engines(names: readonly string[]): Promise<LiveEngine[]> {
+    const engines = names.map((name) => this.engine(name));
+    for (const engine of engines) await this.build(engine);
+    return engines;
+  }
+
+  get typedEngines(): string[] {
+    return [this.options.engine ?? []].flat();
+  }
+
+  /** The engines of a comparison: as typed, where the reference stands in for a first one that is left out. */
+  comparedEngines(most: 2 | 3): string[] {
+    const { reference, engines } = this.suite.config;
+    const { typedEngines } = this;
+    const typed = typedEngines.length > 0 ? typedEngines : [...engines.keys()].filter((name) => name !== reference);
+    const names = reference !== undefined && typedEngines.length <= 1 ? [reference, ...typed] : typed;
+    if (names.length === 2 || (names.length === most && typedEngines.length > 0)) return names;
+    const third = most === 3 ? " A third --engine says which of the two stands alone." : "";
+    throw new HarnessError(`Name two engines: --engine A --engine B, where A is the expectation.${third}`);
+  }
+
+  #noEngine(): HarnessError {
+    const names = [...this.suite.config.engines.keys()];
+    if (names.length > 0)
+      return new HarnessError(`Which engine? Give --engine (${listSome(names)}), or set "reference" in harness.json.`);
+    return new HarnessError(
+      'There is no engine. Give --engine with a path or a command line, or list "engines" in harness.json.',
+    );
+  }
+
+  /** Those of `--engine`, else all of harness.json. */
+  get everyEngine(): string[] {
+    const names = this.typedEngines.length > 0 ? this.typedEngines : this.suite.config.engines.keys();
+    const distinct = [...new Set(names)];
+    if (distinct.length === 0) throw this.#noEngine();
+    return distinct;
+  }
+
+  /** That of `--engine`, else the reference, else the only one in harness.json. */
+  get mainEngine(): string | undefined {
+    const { reference, engines } = this.suite.config;
+    if (this.typedEngines.length > 1) throw new HarnessError("This command takes one --engine.");
+    return this.typedEngines[0] ?? reference ?? (engines.size === 1 ? [...engines.keys()][0] : undefined);
+  }
+
+  async oneEngine(): Promise<LiveEngine> {
+    if (this.mainEngine === undefined) throw this.#noEngine();
+    return (await this.engines([this.mainEngine]))[0] as LiveEngine;
+  }
+
+  /** How many scenarios may be played at once, when each takes a process from every one of `engines`. */
+  jobs(engines: readonly (Engine | undefined)[]): number {
+    const pools = engines.flatMap((engine) => engine?.pool ?? []);
+    const uses = (pool: EnginePool): number => pools.filter((other) => other === pool).length;
+    const limits = pools.map((pool) => Math.floor((pool.spec.jobs ?? Number.POSITIVE_INFINITY) / uses(pool)));
+    return Math.max(1, Math.min(this.options.jobs ?? availableParallelism(), ...limits));
+  }
+
+  /** A command for the user to type, with the flags of this one that it needs. */
+  commandLine(words: readonly string[], engines: readonly string[]): string {
+    const { suite, timeout } = this.options;
+    const flags = engines.flatMap((engine) => (engine.startsWith("-") ? `--engine=${engine}` : ["--engine", engine]));
+    if (suite !== undefined) flags.push("--suite", suite);
+    if (timeout !== undefined) flags.push("--timeout", String(timeout));
+    return ["harness", ...words.map(asArgument), ...flags].map(shellWord).join(" ");
+  }
+}

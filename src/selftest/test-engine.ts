@@ -1,0 +1,80 @@
+import type { ReportOf } from "../model/report.js";
+import { type Command, type Scenario, unfiled } from "../model/scenario.js";
+import { checkingViews } from "../play/check-views.js";
+import { type LiveEngine, missingFeatures, withOptions } from "../play/engine.js";
+import { inParallel } from "../play/in-parallel.js";
+import type { Session } from "../play/session.js";
+import { type Baseline, playBaseline } from "./baseline.js";
+import { checkLaws } from "./check-laws.js";
+import { checkBaselines, checkStdout, checkWire } from "./check-protocol.js";
+import { Checklist } from "./checklist.js";
+
+const builtIn = (commands: Command[]): Scenario => unfiled("built-in", { start: { options: { seed: 1 } }, commands });
+
+async function playBaselines(
+  session: Session,
+  engine: LiveEngine,
+  scenarios: Scenario[],
+  list: Checklist,
+): Promise<Baseline[]> {
+  const { viewing, suite } = session;
+
+  const play = (scenario: Scenario): Promise<Baseline> =>
+    playBaseline(scenario, checkingViews(engine, suite.schema), viewing);
+  if (scenarios.length === 0) {
+    list.notVerified("its commands: with no suite, only newGame and ticks are played");
+    const ticking = await play(builtIn([{ kind: "tick", dt: 1, times: 100, checkpointEvery: 20 }]));
+    return [
+      ticking.failures.some(({ declined, at }) => declined && at.command === 0) ? await play(builtIn([])) : ticking,
+    ];
+  }
+  const played = await inParallel(scenarios, session.jobs([engine]), async (scenario) => {
+    const lacking = await missingFeatures(scenario, [engine]);
+    if (lacking) list.notVerified(`${scenario.id}: skipped, as ${lacking}`);
+    return lacking ? [] : [await play(scenario)];
+  });
+  return played.flat();
+}
+
+/** Adds one engine's checks and findings to the report. */
+export async function testEngine(
+  session: Session,
+  given: LiveEngine,
+  scenarios: Scenario[],
+  report: ReportOf<"selftest">,
+): Promise<void> {
+  // Requests go one at a time, so that a fault in pipelining fails that check alone.
+  const engine = withOptions(given, { oneAtATime: true });
+  const { pool } = engine;
+  const list = new Checklist(pool.spec.name, report);
+  const baselines = await playBaselines(session, engine, scenarios, list);
+  if (baselines.length === 0) list.breach("answer", { message: "every scenario was skipped, so nothing was checked" });
+  if (baselines.some(({ moves }) => moves > 0) && baselines.every(({ digests }) => digests.size === 0)) {
+    list.breach("answer", {
+      message: 'it gives none of the "channels" that harness.json limits it to, so no view was checked',
+    });
+    baselines.length = 0;
+  }
+  checkBaselines(session, baselines, list);
+  const sound = baselines.filter(
+    ({ scenario, failures }) => !scenario.start.refusal && !failures.some(({ fatal }) => fatal),
+  );
+  if (sound[0]) {
+    await checkWire(session, pool, sound[0].scenario, list);
+    const next = new Map(sound.map(({ scenario }, i) => [scenario, sound[i + 1]?.scenario ?? sound[0]?.scenario]));
+    const neighbour = (scenario: Scenario): Scenario => next.get(scenario) ?? scenario;
+    // A fault that the plain play has shown would fail every law.
+    const clean = sound.filter(({ failures }) => !failures.some(({ finding }) => finding === "reload"));
+    if (clean.length > 0) await checkLaws(session, { engine, viewing: session.viewing, neighbour }, clean, list);
+    checkStdout(pool, list);
+  }
+  const failed = report.findings.find(({ engine }) => engine === pool.spec.name)?.check;
+  for (const result of list.close(
+    failed
+      ? `${list.status("repeatable") === "fail" ? "repeatable" : failed} failed first`
+      : "no scenario starts a game",
+  )) {
+    report.checks?.push(result);
+    session.progress({ kind: "check", result });
+  }
+}
