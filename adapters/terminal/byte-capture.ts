@@ -81,7 +81,7 @@ export class ByteCapture implements Capture {
       const rest = withoutEcho(text, this.#typed);
       text = rest === text ? withoutEcho(text, this.#lastPrompt + this.#typed) : rest;
     }
-    this.#lastPrompt = line;
+    this.#lastPrompt = line || this.#lastPrompt;
     this.#typed = undefined;
     this.#line = "";
     this.#column = 0;

@@ -1,6 +1,7 @@
 import { type IBufferLine, Terminal } from "@xterm/headless";
 import type { CursorLine } from "./capture.js";
 import type { Settings } from "./settings.js";
+import { useEmojiWidths } from "./widths.js";
 
 export interface Row {
   text: string;
@@ -32,6 +33,7 @@ export class Emulator {
 
   constructor({ columns, rows, body }: Settings) {
     this.terminal = new Terminal({ cols: columns, rows, scrollback: 0, allowProposedApi: true, logLevel: "off" });
+    useEmojiWidths(this.terminal);
     this.#internals = (this.terminal as unknown as { _core: Internals })._core;
     this.#body = body;
   }

@@ -12,6 +12,7 @@ const CAVEATS = {
   doubtful: "The cursor went up to a prompt and stayed there. That the program had finished painting is a guess.",
   late: "The turn ended with no prompt, when its time ran out.",
   allowTimeout: "The turn has allowTimeout, so its text may depend on the clock.",
+  afterPrompt: "The program went on after its prompt, so which checkpoint shows that may depend on the clock.",
   encoding: "The program printed bytes that are not UTF-8, and all such bytes compare alike.",
 };
 
@@ -23,6 +24,10 @@ export class Game {
   readonly #caveats = new Set<string>();
   #views: { exit: number | null; screen?: string[] } = { exit: null };
   #wantsOneKey = false;
+  /** The program's count of reads when its text was last taken. */
+  #readsTaken = 0;
+  #endedAtPrompt = false;
+  #checkpointsSinceTurn = 0;
 
   constructor(library: PtyLibrary, launch: Launch, settings: Settings) {
     this.#settings = settings;
@@ -67,9 +72,39 @@ export class Game {
       }
       if (stop === "quiet" || stop === "late") this.#caveats.add(CAVEATS[stop]);
       this.#wantsOneKey = wait === "keyPrompt";
-      this.#views = { exit: program.exit, ...(this.#settings.screen && { screen: program.emulator.screen() }) };
+      this.#endedAtPrompt = wait !== undefined;
+      this.#checkpointsSinceTurn = 0;
+      this.#keepViews();
       return;
     }
+  }
+
+  #keepViews(): void {
+    const { exit, emulator, reads } = this.#program;
+    this.#views = { exit, ...(this.#settings.screen && { screen: emulator.screen() }) };
+    this.#readsTaken = reads;
+  }
+
+  /**
+   * No later turn reads what follows the last one. The protocol does not say which checkpoint is `final`, but in a list
+   * of turns it is the second since a turn. To wait at the first would slow each turn, and let timed input run out.
+   */
+  async #readAfterTurn(): Promise<void> {
+    const program = this.#program;
+    if (this.#views.exit !== null) return;
+    const mayBeFinal = ++this.#checkpointsSinceTurn === 2;
+    if (mayBeFinal) {
+      // Output since the turn may hold a new prompt already, which this would make an old one.
+      if (program.reads === this.#readsTaken) program.send([], "keys");
+      if (this.#endedAtPrompt) await new TurnClock(program, this.#settings, false).linger();
+    }
+    if (program.exit === null && (!mayBeFinal || program.reads === this.#readsTaken)) return;
+    const waiting = program.exit === null ? program.waiting() : undefined;
+    const text = program.capture.take(waiting?.length ?? 0);
+    if (text.trim() || program.exit !== null) this.#caveats.add(CAVEATS.afterPrompt);
+    if (waiting) this.#wantsOneKey = waiting.wait === "keyPrompt";
+    this.#record(text);
+    this.#keepViews();
   }
 
   /** Ends the last line, so that joining turns does not join their words. */
@@ -80,7 +115,8 @@ export class Game {
     if (text.includes("\ufffd")) this.#caveats.add(CAVEATS.encoding);
   }
 
-  checkpoint(): { views: Record<string, unknown>; caveats?: string[] } {
+  async checkpoint(): Promise<{ views: Record<string, unknown>; caveats?: string[] }> {
+    await this.#readAfterTurn();
     const caveats = [...this.#caveats];
     this.#caveats.clear();
     return { views: { text: this.#text.take(), ...this.#views }, ...(caveats.length > 0 && { caveats }) };

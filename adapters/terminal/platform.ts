@@ -1,7 +1,7 @@
 // The pseudo-terminal, and all that differs between Linux, macOS and Windows.
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, closeSync, constants, openSync, statSync } from "node:fs";
 import { basename, delimiter, resolve } from "node:path";
 import { killTreeNow } from "../../src/transport/platform.js";
 
@@ -27,6 +27,9 @@ export interface Launch {
 }
 
 export interface Pty {
+  readonly pid: number;
+  /** The path of the program's end. Windows has none. */
+  readonly ptsName?: string;
   onData(listener: (data: string) => void): void;
   onExit(listener: (ending: { exitCode: number; signal?: number }) => void): void;
   write(data: string): void;
@@ -78,6 +81,19 @@ function isFile(path: string): boolean {
     return statSync(path).isFile();
   } catch {
     return false;
+  }
+}
+
+/** Whether the terminal gathers a line before the program sees it. If `stty` cannot say, it is taken to. */
+export function editsLines({ ptsName }: Pty): boolean {
+  if (!ptsName) return false;
+  const terminal = openSync(ptsName, constants.O_RDONLY | constants.O_NOCTTY);
+  try {
+    return !/-icanon\b/.test(
+      spawnSync("stty", ["-a"], { stdio: [terminal, "pipe", "ignore"], encoding: "utf8" }).stdout,
+    );
+  } finally {
+    closeSync(terminal);
   }
 }
 

@@ -1,9 +1,11 @@
+import { type Activity, activityOf } from "./activity.js";
 import { ByteCapture } from "./byte-capture.js";
 import type { Capture, Input } from "./capture.js";
 import { Emulator } from "./emulator.js";
 import { findWait, type Waiting } from "./find-wait.js";
 import { encodeKeys, type Key, typedText } from "./keys.js";
-import { EXIT_SEQUENCE, type Launch, openPty, type Pty, type PtyLibrary } from "./platform.js";
+import { LineLimit } from "./line-limit.js";
+import { EXIT_SEQUENCE, editsLines, type Launch, openPty, type Pty, type PtyLibrary } from "./platform.js";
 import { Progress } from "./progress.js";
 import { ScreenCapture } from "./screen-capture.js";
 import type { Settings } from "./settings.js";
@@ -15,10 +17,13 @@ export class Program {
   exit: number | null = null;
   /** How many times output has come. */
   reads = 0;
+  /** What it was left doing at its last prompt. */
+  lastActivity: Activity = "timed";
   /** Called on output, and on the exit. */
   onChange = (): void => {};
   readonly #patterns: Settings["patterns"];
   readonly #progress = new Progress();
+  readonly #lineLimit = new LineLimit();
   readonly #pty: Pty;
   readonly #readsScreen: boolean;
   #answeredRow = Number.NEGATIVE_INFINITY;
@@ -55,6 +60,7 @@ export class Program {
   }
 
   send(keys: Key[], kind: Input["kind"]): void {
+    this.#lineLimit.admit(keys, () => editsLines(this.#pty));
     const typed = typedText(keys);
     this.#progress.restart(this.capture.cursorLine(), typed);
     this.#answeredRow = this.emulator.cursorRow;
@@ -63,6 +69,10 @@ export class Program {
     const data = encodeKeys(keys, this.emulator.terminal.modes.applicationCursorKeysMode);
     console.error(`sent ${JSON.stringify(data)}${kind === "pager" ? " to the pager" : ""}`);
     this.#pty.write(data);
+  }
+
+  activity(): Activity {
+    return activityOf(this.#pty.pid);
   }
 
   /** The prompt or pager that has come since the last keys. */

@@ -8,6 +8,9 @@ const DEFAULT_QUIET = 0.3;
 const START_UP_MS = 1000;
 /** Past the timeout by this much, the harness has gone without ending the bridge. */
 const ABANDONED_MS = 5000;
+/** The least time for which a program that neither waits for input nor prints is watched after its prompt. */
+const BUSY_MS = 2000;
+const WATCH_EVERY_MS = 1;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Why there is no more to wait for. */
@@ -30,7 +33,57 @@ export class TurnClock {
     this.#deadline = performance.now() + (timeout - Math.min(timeout / 4, 1)) * 1000;
   }
 
+  /** Waits for a prompt that the program has stopped at, or for another end of the turn. */
   async nextStop(): Promise<Stop> {
+    const program = this.#program;
+    let stop = await this.#firstStop();
+    const since = performance.now();
+    while (typeof stop !== "string" && stop.wait !== "pager") {
+      const { reads } = program;
+      const activity = program.activity();
+      if (await this.#isSilentSince(reads)) {
+        // A program that is like this at every prompt would otherwise be waited for at every prompt.
+        const isUsual = activity === "idle" || activity === program.lastActivity;
+        const longer = activity === "busy" && program.lastActivity === "idle" ? BUSY_MS : 0;
+        if (isUsual || performance.now() >= Math.min(since + Math.max(this.#quietMs, longer), this.#deadline)) {
+          program.lastActivity = activity;
+          return stop;
+        }
+        await this.#change(WATCH_EVERY_MS);
+      }
+      if (program.reads !== reads || program.exit !== null) {
+        stop = await this.#firstStop();
+        // One that prompts again and again by itself will never stop.
+        if (performance.now() >= since + Math.max(this.#quietMs, BUSY_MS)) break;
+      }
+    }
+    return stop;
+  }
+
+  /** Gives a program that has ended its turn the quiet time to go on by itself, unless only input can wake it. */
+  async linger(): Promise<void> {
+    const program = this.#program;
+    const end = Math.min(performance.now() + this.#quietMs, this.#deadline);
+    while (program.exit === null && performance.now() < end) {
+      const { reads } = program;
+      const isDone = program.activity() === "idle" || program.waiting()?.doubtful === false;
+      if (!isDone) await this.#change(WATCH_EVERY_MS);
+      else if (await this.#isSilentSince(reads)) return;
+    }
+  }
+
+  get #quietMs(): number {
+    return (this.#settings.quiet ?? DEFAULT_QUIET) * 1000;
+  }
+
+  /** A read may have cut the output short, or a timer overtaken it. Between two immediates Node polls once more. */
+  async #isSilentSince(reads: number): Promise<boolean> {
+    await nextLoop();
+    await nextLoop();
+    return this.#program.reads === reads && this.#program.exit === null;
+  }
+
+  async #firstStop(): Promise<Stop> {
     const program = this.#program;
     let quietSince = performance.now() + (program.reads === 0 ? START_UP_MS : 0);
     for (;;) {
@@ -46,10 +99,7 @@ export class TurnClock {
       // The keys for an endless pager would push the report out of the log's tail.
       if (this.#reported && waiting?.wait === "pager") await this.#change(this.#deadline - now);
       else if (now >= due) {
-        // A read may have cut the output short, or a timer overtaken it. Between two immediates Node polls once more.
-        await nextLoop();
-        await nextLoop();
-        if (program.reads === reads && program.exit === null) return waiting ?? "quiet";
+        if (await this.#isSilentSince(reads)) return waiting ?? "quiet";
       } else await this.#change(Math.min(due, this.#deadline) - now);
       if (program.reads !== reads) quietSince = performance.now();
     }
@@ -60,7 +110,7 @@ export class TurnClock {
     const { patterns, quiet } = this.#settings;
     if (waiting && !waiting.doubtful) return 0;
     const mayGuess = waiting || !patterns.prompt || (this.#allowTimeout && quiet);
-    return mayGuess ? (quiet ?? DEFAULT_QUIET) * 1000 : Number.POSITIVE_INFINITY;
+    return mayGuess ? this.#quietMs : Number.POSITIVE_INFINITY;
   }
 
   #change(withinMs: number): Promise<void> {

@@ -12,6 +12,8 @@ const verbs = {
   cat: () => print(readFileSync(process.argv[2])),
   lines: (count) => print(numbered(Number(count)).join("")),
   wide: () => print(`a${"日本語".repeat(20)} é 😀\n`),
+  // As curses changes one digit: by its column.
+  gold: (emoji) => print(`${emoji} gold: 15\x1b[10G2\n`),
   latin: () => print(Buffer.from("caf\xe9\n", "latin1")),
   wipe: () => print("before\n\x1b[2J\x1b[Hafter\n"),
   bar: () => print("10%\r\x1b[K\x1b[1m100%\x1b[m\x1b]0;title\x07\n"),
