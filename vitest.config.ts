@@ -1,12 +1,28 @@
-import { defineConfig } from "vitest/config";
+import { availableParallelism } from "node:os";
+import { configDefaults, defineConfig } from "vitest/config";
+
+/** These need compilers or a registry, start engines by the hundred, or wait out timeouts. */
+const SLOW = [
+  "test/*.slow.test.ts",
+  "test/kits*.test.ts",
+  "test/{diff,docs,fuzz,package,selftest,stock-servers,terminal,tower-rust}.test.ts",
+];
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     // Tests start real processes and compilers; this only stops one that hangs.
     testTimeout: 300_000,
     hookTimeout: 300_000,
     // `harness update` refuses to run where CI is set.
     env: { CI: "", NO_COLOR: "1" },
+    // The default leaves one core free, which on two cores runs one file at a time.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
+    projects: [
+      {
+        extends: true,
+        test: { name: "quick", include: ["test/**/*.test.ts"], exclude: [...configDefaults.exclude, ...SLOW] },
+      },
+      { extends: true, test: { name: "slow", include: SLOW } },
+    ],
   },
 });
