@@ -62,7 +62,7 @@ describe.skipIf(!has("a git checkout", ["git", "-C", ROOT, "rev-parse"]))("insta
 
   test.each([
     ["a tarball, without node-pty", () => [tarball(), "--omit=optional"]],
-    ["a git URL", () => [`git+${pathToFileURL(source.dir)}`]],
+    ["a git URL", () => [`git+${pathToFileURL(source.dir)}`, "--allow-git=root"]],
   ])("from %s, it runs a user's suite", (_, what) => {
     const user = new Project({
       "package.json": { private: true, type: "module" },
