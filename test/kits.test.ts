@@ -2,95 +2,8 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { PYTHON } from "../src/transport/platform.js";
+import { KITS, NUMBERS } from "./kit-engines/cases.js";
 import { Project, ROOT } from "./support/harness.js";
-import { has } from "./support/toolchain.js";
-
-interface Kit {
-  language: string;
-  installed: boolean;
-  /** What its awkward engine's `fields` view must come to. The language's JSON library alone would lose part of it. */
-  fields: unknown;
-  /** Ops that put something with no faithful JSON form in the next checkpoint, and the error that this must give. */
-  unwritable: Record<string, RegExp>;
-}
-
-const KITS: Kit[] = [
-  {
-    language: "typescript",
-    installed: true,
-    fields: { map: { 1: "one" }, set: [2] },
-    unwritable: { hidden: /\/views\/extra: this Hidden has no public fields/ },
-  },
-  {
-    language: "python",
-    installed: has("Python", [PYTHON, "--version"]),
-    fields: { _private: 1, nothing: null },
-    unwritable: { set: /\/views\/extra: a set has no fixed order/ },
-  },
-  {
-    language: "rust",
-    installed: has("Rust", ["cargo", "--version"]),
-    fields: { none: null, some: "NaN" },
-    unwritable: { pairKeys: /extra: key must be a string/ },
-  },
-  {
-    language: "go",
-    installed: has("Go", ["go", "version"]),
-    fields: {
-      X: 1,
-      NilSlice: [],
-      NilMap: {},
-      Bytes: [2],
-      ByID: { 3: "three" },
-      Big: "18446744073709551616",
-      renamed: null,
-      quoted: "4",
-    },
-    unwritable: {
-      unexported: /\/views\/extra\/0: the field health is unexported/,
-      shadowed: /\/views\/extra: two members are both written "X"/,
-      embedded: /\/views\/extra: the embedded Time hides the other fields/,
-      notUtf8: /\/views\/extra: this string is not UTF-8/,
-      cycle: /\/views\/extra\/Next.*cycle/,
-    },
-  },
-  {
-    language: "cpp",
-    installed:
-      has("CMake", ["cmake", "--version"]) &&
-      has("a C++ compiler with nlohmann/json", ["c++", "-E", "-x", "c++", "-"], "#include <nlohmann/json_fwd.hpp>"),
-    fields: { first: 1, second: 2, bytes: [3] },
-    unwritable: { notUtf8: /invalid UTF-8/ },
-  },
-  {
-    language: "csharp",
-    installed: has("the .NET SDK", ["dotnet", "--version"]),
-    fields: {
-      publicField: 1,
-      tuple: { item1: 2, item2: Math.fround(0.1) },
-      bytes: [3],
-      byId: { 4: null },
-      big: "18446744073709551616",
-      node: { singles: [Math.fround(0.1), "NaN"] },
-      loneSurrogate: "a\ud800",
-      marked: { included: 5, renamed: 5 },
-      library: [{ key: 1, value: 2 }, { item1: 3 }, { x: 4, y: 5 }, { legs: 6 }],
-    },
-    unwritable: {
-      derived: /Bird would be written as the base type Animal/,
-      hidden: /field secret of Hidden is not public/,
-      partlyHidden: /field secret of PartlyHidden is not public/,
-    },
-  },
-];
-
-const NUMBERS = {
-  nonFinite: ["NaN", "Infinity", "-Infinity"],
-  integers: [2 ** 53, "9007199254740993", "-9223372036854775808", "18446744073709551615"],
-  singles: [Math.fround(0.1), "NaN"],
-  doubles: [1234.5, 2 ** 53 + 2, 2 ** 60, 1e21, 5e-324],
-};
 
 // On x86-64 the compilers fuse a multiply and an add only when told that they may; on arm64 they need no telling.
 const CAN_FUSE = existsSync("/proc/cpuinfo") && /\bfma\b.*\bavx2\b/.test(readFileSync("/proc/cpuinfo", "utf8"));
@@ -246,11 +159,14 @@ for (const { language, installed, fields, unwritable } of KITS) {
       });
 
       if (language === "cpp") {
-        test("does not compile while KIT_FIELDS leaves out a field", async () => {
-          project.replace("engine.cpp", "first, second, bytes", "first, bytes");
-          const { code, out } = await project.harness("show", "starter");
-          expect(code).toBe(2);
-          expect(out).toMatch(/structured binding|decomposes into|binds to/);
+        test.for([
+          ["KIT_FIELDS leaves out a field", "first, second, bytes", "first, bytes"],
+          ["a derived struct would be written as its base", "Hen : Animal {}", "Hen : Animal { int eggs; }"],
+        ] as const)("does not compile while %s", ([, sound, faulty]) => {
+          project.write({ "faulty.cpp": project.read("engine.cpp") }).replace("faulty.cpp", sound, faulty);
+          const options = { cwd: project.dir, encoding: "utf8" } as const;
+          const { stderr } = spawnSync("c++", ["-std=c++17", "-fsyntax-only", "faulty.cpp"], options);
+          expect(stderr).toMatch(/error: .*(structured binding|decompose|binds? )/);
         });
       }
     });

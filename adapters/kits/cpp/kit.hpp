@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #ifdef _WIN32
@@ -19,10 +20,17 @@
 #endif
 
 /// Gives a struct its JSON form, as nlohmann's own macro does, but does not compile while a field is left out.
+/// That includes a field of a derived struct, which would otherwise be written as its base.
 #define KIT_FIELDS(Type, ...)                                                                                          \
   NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Type, __VA_ARGS__)                                                                \
   inline void kit_fields_must_name_every_field(const Type& kit_value) {                                                \
     [[maybe_unused]] const auto& [__VA_ARGS__] = kit_value;                                                            \
+  }                                                                                                                    \
+  template <class KitJson, class KitDerived,                                                                           \
+            std::enable_if_t<std::is_base_of_v<Type, KitDerived> && !std::is_same_v<Type, KitDerived>, int> = 0>       \
+  void to_json(KitJson& kit_json, const KitDerived& kit_derived_needs_its_own_to_json) {                               \
+    [[maybe_unused]] const auto& [__VA_ARGS__] = kit_derived_needs_its_own_to_json;                                    \
+    to_json(kit_json, static_cast<const Type&>(kit_derived_needs_its_own_to_json));                                    \
   }
 
 namespace kit {

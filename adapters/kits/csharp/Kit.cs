@@ -1,7 +1,10 @@
 // The engine-harness protocol loop, in one file with no packages. Derive from `Engine` and pass one to `Kit.Serve`.
+using System.Collections;
+using System.Collections.Concurrent;
 using System.Globalization;
 using System.Numerics;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Text.Json;
 using System.Text.Json.Nodes;
 using System.Text.Json.Serialization;
@@ -155,7 +158,10 @@ file static class Exact
 
     public static JsonSerializerOptions Options { get; } = new(Kit.Json)
     {
-        TypeInfoResolver = new DefaultJsonTypeInfoResolver { Modifiers = { RefuseToDropFields } },
+        TypeInfoResolver = new DefaultJsonTypeInfoResolver
+        {
+            Modifiers = { RefuseToDropFields, RefuseToDropCollectionFields, KeepQuotedDecimals },
+        },
         Converters =
         {
             new Writer<double>(WriteFloat),
@@ -166,7 +172,9 @@ file static class Exact
             new Writer<Int128>((writer, value) => WriteInteger(writer, value)),
             new Writer<UInt128>((writer, value) => WriteInteger(writer, value)),
             new Writer<BigInteger>(WriteInteger),
+            new Writer<decimal>(WriteDecimal),
             new Writer<string>(WriteString),
+            new Writer<char>((writer, unit) => WriteString(writer, unit.ToString())),
             new Writer<byte[]>((writer, bytes) => Write(writer, bytes.Select(value => (int)value))),
             new Writer<JsonElement>(WriteElement),
             new Writer<JsonNode>(WriteNode),
@@ -185,6 +193,30 @@ file static class Exact
     {
         if (BigInteger.Abs(value) <= MaxExact) writer.WriteNumberValue((long)value);
         else writer.WriteStringValue(value.ToString(CultureInfo.InvariantCulture));
+    }
+
+    // The harness reads a number as a double, so a decimal that no double stands for goes as a string of its digits.
+    static void WriteDecimal(Utf8JsonWriter writer, decimal value)
+    {
+        var invariant = CultureInfo.InvariantCulture;
+        var digits = value.ToString("0.############################", invariant);
+        var nearest = double.Parse(digits, invariant).ToString(invariant);
+        if (decimal.TryParse(nearest, NumberStyles.Float, invariant, out var read) && read == value)
+            writer.WriteNumberValue(value);
+        else
+            writer.WriteStringValue(digits);
+    }
+
+    // The serializer ignores WriteAsString for a type that has a converter, as decimal has here.
+    static void KeepQuotedDecimals(JsonTypeInfo contract)
+    {
+        foreach (var member in contract.Properties)
+        {
+            var (type, handling) = (member.PropertyType, member.NumberHandling ?? contract.NumberHandling);
+            Type?[] parts = [type, type.GetElementType(), type.GenericTypeArguments.LastOrDefault()];
+            if (handling?.HasFlag(JsonNumberHandling.WriteAsString) == true && parts.Contains(typeof(decimal)))
+                member.CustomConverter ??= (JsonConverter?)Activator.CreateInstance(typeof(Quoted<>).MakeGenericType(type));
+        }
     }
 
     // The stock writer turns every lone surrogate into U+FFFD, so different strings would hash alike.
@@ -216,22 +248,28 @@ file static class Exact
     // What a field shares with the property that it backs: hp, _hp, m_Hp and the compiler's <Hp>… all back Hp.
     static string BareName(MemberInfo member) => Regex.Replace(member.Name, "^(<|m?_)|>.*", "");
 
-    static IEnumerable<string> NonPublicFields(Type? type)
+    static bool SameName(MemberInfo one, MemberInfo other) =>
+        BareName(one).Equals(BareName(other), StringComparison.OrdinalIgnoreCase);
+
+    static IEnumerable<Type> Lineage(Type? type) => type is null ? [] : Lineage(type.BaseType).Prepend(type);
+
+    static IEnumerable<FieldInfo> FieldsNotIgnored(Type type)
     {
-        if (type is null) return [];
-        const BindingFlags Own = BindingFlags.Instance | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+        const BindingFlags Own =
+            BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
         var ignored = type.GetMembers(Own).Where(member => member.IsDefined(typeof(JsonIgnoreAttribute)));
-        return type.GetFields(Own).Select(BareName)
-            .Except(ignored.Select(BareName), StringComparer.OrdinalIgnoreCase)
-            .Concat(NonPublicFields(type.BaseType));
+        return type.GetFields(Own).Where(field => !ignored.Any(member => SameName(member, field)));
     }
 
     static void RefuseToDropFields(JsonTypeInfo contract)
     {
         if (contract.Kind != JsonTypeInfoKind.Object) return;
         var (declared, ownCallback) = (contract.Type, contract.OnSerializing);
-        var members = contract.Properties.Select(member => BareName((MemberInfo)member.AttributeProvider!));
-        var hidden = NonPublicFields(declared).Except(members, StringComparer.OrdinalIgnoreCase).FirstOrDefault();
+        var members = contract.Properties.Select(member => (member.Get, Info: (MemberInfo)member.AttributeProvider!))
+            .Where(member => member.Get is not null || member.Info.IsDefined(typeof(JsonIgnoreAttribute)));
+        var hidden = Lineage(declared).SelectMany(FieldsNotIgnored)
+            .Where(field => !field.IsPublic && !members.Any(member => SameName(member.Info, field)))
+            .Select(BareName).FirstOrDefault();
         contract.OnSerializing = value =>
         {
             // The serializer adds the path to this type of exception.
@@ -245,7 +283,63 @@ file static class Exact
         };
     }
 
-    sealed class Writer<T>(Action<Utf8JsonWriter, T> write) : JsonConverter<T>
+    // A collection is written as its items alone.
+    static void RefuseToDropCollectionFields(JsonTypeInfo contract)
+    {
+        var isCollection = contract.Kind is JsonTypeInfoKind.Enumerable or JsonTypeInfoKind.Dictionary;
+#if NET9_0_OR_GREATER
+        if (isCollection) contract.OnSerializing += value => CheckCollection(value.GetType());
+#else
+        // .NET 8 has no callback for a collection, so check its declared type, and each member that holds one.
+        if (isCollection) CheckCollection(contract.Type);
+        foreach (var member in contract.Properties)
+        {
+            if (member.Get is not { } get || member.CustomConverter is not null) continue;
+            if (!member.PropertyType.IsAssignableTo(typeof(IEnumerable))) continue;
+            member.Get = owner =>
+            {
+                var value = get(owner);
+                if (value is not null && Options.GetTypeInfo(member.PropertyType).Kind != JsonTypeInfoKind.None)
+                    CheckCollection(value.GetType());
+                return value;
+            };
+        }
+#endif
+    }
+
+    static readonly ConcurrentDictionary<Type, string?> FieldsBesideItems = new();
+
+    static void CheckCollection(Type type)
+    {
+        if (FieldsBesideItems.GetOrAdd(type, FieldBesideItems) is { } field)
+            throw new NotSupportedException($"The field {field} of {type.Name} would be lost, as a collection is "
+                + "written as its items; mark it [JsonIgnore], or copy what you want into an object of your own.");
+    }
+
+    static string? FieldBesideItems(Type type)
+    {
+        if (type.GetInterface(typeof(IGrouping<,>).Name) is not null) return "Key";
+        static bool IsOwn(Type type) =>
+            !$"{type.Namespace}.".StartsWith("System.", StringComparison.Ordinal)
+            && !type.IsDefined(typeof(CompilerGeneratedAttribute));
+        static bool HoldsItems(Type type) => type != typeof(string) && type.IsAssignableTo(typeof(IEnumerable));
+        var fields = Lineage(type).Where(IsOwn).Reverse().SelectMany(FieldsNotIgnored)
+            .Where(field => !field.FieldType.IsAssignableTo(typeof(Delegate))).ToList();
+        if (!Lineage(type).Any(ancestor => !IsOwn(ancestor) && HoldsItems(ancestor)))
+        {
+            // A collection written from scratch keeps its items in one field, and its workings in private ones.
+            var storage = fields.Find(field => HoldsItems(field.FieldType));
+            var shown = type.GetProperties().Where(property => property.Name is not ("Count" or "Length" or "Capacity"));
+            fields.RemoveAll(field => field == storage || !(field.IsPublic || shown.Any(one => SameName(one, field))));
+        }
+        return fields.Select(BareName).FirstOrDefault();
+    }
+
+    static readonly JsonSerializerOptions Quoting = new(Kit.Json) { NumberHandling = JsonNumberHandling.WriteAsString };
+
+    sealed class Quoted<T>() : Writer<T>((writer, value) => JsonSerializer.Serialize(writer, value, Quoting));
+
+    class Writer<T>(Action<Utf8JsonWriter, T> write) : JsonConverter<T>
     {
         public override bool CanConvert(Type type) => type.IsAssignableTo(typeof(T));
 

@@ -5,14 +5,17 @@ from __future__ import annotations
 import base64
 import dataclasses
 import enum
+import functools
+import inspect
 import json
+import marshal
 import math
 import os
 import re
 import sys
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 __all__ = ["Engine", "Refusal", "serve"]
@@ -121,6 +124,7 @@ def _dispatch(engine: Engine, method: str, params: dict[str, Any]) -> object:
 
 
 _dumps = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+_PLAIN = {type(None), bool, int, float, str, list, tuple, dict}
 _LONG_INTEGER = re.compile(r"[\[:,]-?[0-9]{16}")
 
 
@@ -129,6 +133,7 @@ def _encode(result: object) -> str:
     try:
         text = _dumps(result)
         if not _LONG_INTEGER.search(text):
+            marshal.dumps(result, 2)  # Rejects, at C's speed, the subclasses whose attributes `json` passes over.
             return text
     except (TypeError, ValueError):
         pass
@@ -137,19 +142,30 @@ def _encode(result: object) -> str:
 
 def _to_json(value: object, path: str) -> object:
     """Rewrite what `json` would reject or the harness could not read exactly."""
+    if type(value) not in _PLAIN:
+        if isinstance(value, enum.Enum):
+            return value if isinstance(value, str) else _to_json(value.value, path)
+        for name in _unwritten_attributes(value):
+            raise TypeError(
+                f"{path}: the attribute {name} of this {type(value).__name__} would be lost; "
+                "make it a field of a dataclass, or copy what you want into a dict"
+            )
     if value is None or isinstance(value, str):
         return value
-    if isinstance(value, enum.Enum):
-        return _to_json(value.value, path)
     if isinstance(value, int):
         return value if abs(value) <= 2**53 else str(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else json.dumps(value)  # "NaN", "Infinity" or "-Infinity"
     if isinstance(value, Mapping):
-        for key in value:
+        members = {}
+        for key, member in value.items():
             if key is not None and not isinstance(key, (str, int, float)):
                 raise TypeError(f"{path}: the key {key!r} has no JSON form; make it a string")
-        return {key: _to_json(member, f"{path}/{key}") for key, member in value.items()}
+            name = key if isinstance(key, str) else str(key) if type(key) is int else _dumps(key)
+            if name in members:
+                raise TypeError(f'{path}: two keys are both written "{name}"')
+            members[name] = _to_json(member, f"{path}/{name}")
+        return members
     if isinstance(value, Sequence):
         return [_to_json(item, f"{path}/{index}") for index, item in enumerate(value)]
     if dataclasses.is_dataclass(value):
@@ -159,3 +175,38 @@ def _to_json(value: object, path: str) -> object:
     if isinstance(value, (set, frozenset)):
         raise TypeError(f"{path}: a set has no fixed order; pass sorted(...) of it")
     raise TypeError(f"{path}: {type(value).__name__} has no JSON form; use a dict, a list or a dataclass")
+
+
+def _unwritten_attributes(value: object) -> list[str]:
+    """Name the attributes that writing a value as its items, or as its dataclass fields, would pass over."""
+    kind: type = type(value)
+    attributes = dict(getattr(value, "__dict__", ()))
+    attributes.update((name, getattr(value, name)) for name in _slots(kind) if hasattr(value, name))
+    if isinstance(value, (str, int, float, Mapping, Sequence)):
+        # A dict may mirror its items as attributes.
+        names = [name for name in attributes if not (isinstance(value, dict) and dict.__contains__(value, name))]
+        if inspect.isfunction(getattr(kind, "__iter__", None)):
+            # A collection written in Python keeps its items in one attribute, and its workings in private ones.
+            held = (name for name in names if not isinstance(attributes[name], str))
+            storage = next((name for name in held if isinstance(attributes[name], Collection)), None)
+            names = [name for name in names if name != storage and not name.startswith("_")]
+        names = [name for name in names if not callable(attributes[name])]
+    elif dataclasses.is_dataclass(value):
+        fields = {field.name for field in dataclasses.fields(value)}
+        # A field that is a property or a descriptor keeps its value under another name.
+        managed = [(name, inspect.getattr_static(kind, name, None)) for name in fields if name not in attributes]
+        fields |= {f"_{name}" for name, member in managed if inspect.isdatadescriptor(member)}
+        names = [name for name in attributes if name not in fields]
+    else:
+        return []
+    return [
+        name
+        for name in names
+        if name != "__orig_class__" and not isinstance(getattr(kind, name, None), functools.cached_property)
+    ]
+
+
+@functools.lru_cache(maxsize=None)  # noqa: UP033 (Python 3.8 has no functools.cache)
+def _slots(kind: type) -> list[str]:
+    members = (item for base in kind.__mro__ if "__slots__" in vars(base) for item in vars(base).items())
+    return [name for name, member in members if inspect.ismemberdescriptor(member)]

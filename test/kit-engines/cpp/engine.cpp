@@ -4,16 +4,32 @@
 #include <clocale>
 #include <limits>
 #include <locale>
+#include <map>
 #include <utility>
 
 using kit::Json;
+
+struct Animal {
+  int legs = 2;
+};
+KIT_FIELDS(Animal, legs)
+
+struct Hen : Animal {};
+
+struct Bird : Animal {
+  int wings = 3;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bird, legs, wings)
 
 struct Fields {
   int first = 1;
   int second = 2;
   Json bytes = Json::binary({3});
+  std::map<int, int> pairs = {{4, 5}};
+  Hen hen;
+  Bird bird;
 };
-KIT_FIELDS(Fields, first, second, bytes)
+KIT_FIELDS(Fields, first, second, bytes, pairs, hen, bird)
 
 struct GermanNumbers : std::numpunct<char> {
   char do_decimal_point() const override { return ','; }

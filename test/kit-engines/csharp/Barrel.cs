@@ -1,4 +1,5 @@
 // An awkward engine, which test/kits.test.ts puts in place of the starter's.
+using System.Collections;
 using System.Globalization;
 using System.Numerics;
 using System.Text.Json;
@@ -23,6 +24,57 @@ sealed class Fields
     public string LoneSurrogate = "a\ud800";
     public Marked Marked = new(5);
     public object[] Library = [KeyValuePair.Create(1, 2), System.Tuple.Create(3), new Vector2(4, 5), new Animal(6)];
+    public char LoneUnit = '\ud800';
+    public decimal?[] Decimals = [19.990m, 1e16m, 0.10000000000000000000010m, 9007199254740993m, decimal.MinValue];
+    public Dictionary<decimal, int> ByPrice = new() { [1.5m] = 1 };
+    public Prices Prices = new();
+    public IEnumerable<int>[] Kept = [new Ring(), new CachingList { 2 }, Yielded(), [4], Yielded().Select(n => n + 2)];
+
+    static IEnumerable<int> Yielded()
+    {
+        yield return 3;
+    }
+}
+
+[JsonNumberHandling(JsonNumberHandling.WriteAsString)]
+sealed class Prices
+{
+    public decimal One = 1.50m;
+    public List<decimal> Many = [2.50m];
+}
+
+class Ring : IEnumerable<int>
+{
+    readonly int[] items = [0, 1];
+    readonly int head = 1;
+    public int Count { get; } = 1;
+    public IEnumerator<int> GetEnumerator() => items.Skip(head).GetEnumerator();
+    IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+}
+
+sealed class CachingList : List<int>
+{
+    [JsonIgnore] public int Total { get; set; }
+}
+
+sealed class RichRing : Ring
+{
+    public int Gold { get; set; }
+}
+
+sealed class RichList : List<int>
+{
+    public int Gold = 1;
+}
+
+sealed class RichDictionary(int gold) : Dictionary<string, int>
+{
+    public int Reveal() => gold;
+}
+
+sealed class WriteOnly
+{
+    public int Gold { private get; set; }
 }
 
 sealed class Marked(int count)
@@ -73,11 +125,22 @@ sealed class Awkward : Engine
         if (op == "print") Console.Write("stray print");
         else if (op == "quote") throw new Refusal(args.GetProperty("text").GetString()!);
         else if (op == "integer") throw new Refusal($"{args.GetProperty("n").GetInt64()}");
-        else if (op == "derived") extra = new List<Animal> { new Bird(2) };
-        else if (op == "hidden") extra = new Hidden(1);
-        else if (op == "partlyHidden") extra = new PartlyHidden();
-        else throw new InvalidOperationException("out of cheese");
+        else extra = Unwritable(op);
     }
+
+    static object Unwritable(string op) => op switch
+    {
+        "derived" => new List<Animal> { new Bird(2) },
+        "hidden" => new Hidden(1),
+        "partlyHidden" => new PartlyHidden(),
+        "privateGetter" => new WriteOnly(),
+        "listField" => new RichList(),
+        "listFieldAsBase" => new { items = (List<int>)new RichList() },
+        "dictionaryField" => new RichDictionary(1),
+        "enumerableField" => new RichRing(),
+        "grouping" => "ab".GroupBy(letter => letter),
+        _ => throw new InvalidOperationException("out of cheese"),
+    };
 
     public override Checkpoint Checkpoint()
     {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"log"
 	"math"
@@ -29,7 +30,25 @@ type fields struct {
 	Quoted   int64 `json:"quoted,string"`
 	Omitted  int   `json:",omitempty"`
 	cache    int   `json:"-"`
+	Alone    struct {
+		colour
+		Cache int `json:"-"`
+	}
+	Own ownForm
 }
+
+type colour int
+
+func (colour) MarshalText() ([]byte, error) { return []byte("red"), nil }
+
+type painted struct {
+	colour
+	Score int
+}
+
+type ownForm painted
+
+func (o ownForm) MarshalJSON() ([]byte, error) { return json.Marshal([]any{o.colour, o.Score}) }
 
 type link struct{ Next *link }
 
@@ -47,6 +66,20 @@ func unwritable(op string) any {
 			time.Time
 			Score int
 		}{}
+	case "embeddedUnexported":
+		return painted{}
+	case "embeddedPointer":
+		return struct {
+			*colour
+			Score int
+		}{new(colour), 1}
+	case "embeddedDeeper":
+		return struct{ painted }{}
+	case "embeddedInterface":
+		return struct {
+			json.Marshaler
+			Score int
+		}{time.Time{}, 1}
 	case "notUtf8":
 		return "\xff"
 	case "cycle":

@@ -3,7 +3,11 @@
 import math
 import os
 from array import array
+from collections import Counter, UserDict, defaultdict, namedtuple
 from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from kit import Engine, Refusal, serve
 
@@ -12,6 +16,54 @@ from kit import Engine, Refusal, serve
 class Fields:
     _private: int = 1
     nothing: None = None
+
+
+@dataclass
+class Cached(Generic[TypeVar("T")]):
+    side: int = 2
+
+    @cached_property
+    def area(self):
+        return self.side**2
+
+
+class Mirror(dict):
+    def __init__(self, **items):
+        super().__init__(items)
+        self.__dict__ = self
+
+
+def kept():
+    """Values with attributes that hold no state of their own."""
+    cached = Cached[int]()
+    assert cached.area == 4
+    collections = [Counter("a"), defaultdict(int, a=1), UserDict(a=1), Mirror(a=1)]
+    return [cached, namedtuple("Pair", "x y")(1, 2), IntEnum("Kind", "ONE").ONE, *collections]
+
+
+@dataclass
+class Late:
+    def __post_init__(self):
+        self.gold = 1
+
+
+def with_gold(base, **members):
+    value = type("Rich", (base,), members)()
+    value.gold = 1
+    return value
+
+
+UNWRITABLE = {
+    "set": {1, 2},
+    "postInit": Late(),
+    "subclass": with_gold(Fields),
+    "slot": with_gold(Fields, __slots__=("gold",)),
+    "dictAttribute": with_gold(dict),
+    "listAttribute": with_gold(list),
+    "strAttribute": with_gold(str),
+    "mappingAttribute": with_gold(UserDict),
+    "sameKeys": {1: Fields(), "1": 2},
+}
 
 
 class Awkward(Engine):
@@ -38,8 +90,8 @@ class Awkward(Engine):
             raise Refusal(args["text"])
         elif op == "integer":
             raise Refusal(str(args["n"]))
-        elif op == "set":
-            self.extra = {1, 2}
+        elif op in UNWRITABLE:
+            self.extra = UNWRITABLE[op]
         else:
             raise IndexError("out of cheese")
 
@@ -51,7 +103,9 @@ class Awkward(Engine):
             "doubles": [1234.5, 2.0**53 + 2, 2.0**60, 1e21, 5e-324],
         }
         extra, self.extra = self.extra, None
-        views = {"numbers": numbers, "fields": Fields(), "inputs": self.inputs, "extra": extra}
+        if extra is not None:  # Alone, or the other views would keep the kit off its fast path.
+            return {"views": {"extra": extra}}
+        views = {"numbers": numbers, "fields": [Fields(), *kept()], "inputs": self.inputs}
         return {"views": views, "caveats": ["awkward"]}
 
 

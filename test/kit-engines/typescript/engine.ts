@@ -9,6 +9,32 @@ class Hidden {
   }
 }
 
+class Bag extends Map<string, number> {
+  gold = 1;
+}
+
+class Path extends Array<number> {
+  cost = 1;
+}
+
+class Route extends Path {
+  toJSON() {
+    return { cost: this.cost, ratio: Number.NaN };
+  }
+}
+
+const gold = { gold: 1 };
+const UNWRITABLE: Record<string, unknown> = {
+  hidden: new Hidden(),
+  mapField: new Bag(),
+  arrayField: new Path(),
+  plainArrayField: Object.assign([1], gold),
+  setField: Object.assign(new Set(), gold),
+  bufferField: Object.assign(Buffer.of(1), gold),
+  dateField: Object.assign(new Date(0), gold),
+  error: Object.assign(new Error("lost"), gold),
+};
+
 let inputs: unknown[] = [];
 let loaded: Uint8Array = new Uint8Array();
 let extra: unknown = null;
@@ -31,7 +57,7 @@ await serve({
   command(op: string, args: Fields) {
     if (op === "print") process.stdout.write("stray print");
     else if (op === "quote") throw new Refusal(args.text as string);
-    else if (op === "hidden") extra = new Hidden();
+    else if (op in UNWRITABLE) extra = UNWRITABLE[op];
     else throw new RangeError("out of cheese");
   },
   checkpoint() {
@@ -41,7 +67,8 @@ await serve({
       singles: new Float32Array([0.1, Number.NaN]),
       doubles: [1234.5, 2 ** 53 + 2, 2 ** 60, 1e21, 5e-324],
     };
-    const fields = { map: new Map([[1, "one"]]), set: new Set([2]) };
+    const kept = [Buffer.of(3), new Date(0), Object.assign(new Map(), { makeDefault: () => 0 })];
+    const fields = { map: new Map([[1, "one"]]), set: new Set([2]), route: new Route(), kept };
     const views = { numbers, fields, inputs, extra };
     extra = null;
     return { views, caveats: ["awkward"] };
