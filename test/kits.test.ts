@@ -3,19 +3,17 @@ import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { KITS, NUMBERS } from "./kit-engines/cases.js";
+import { DRAWS, linesAt, NOTES_OFF, NOTES_ON, type Note } from "./kit-engines/notes.js";
+import { afterNewGame, command, connected, listen, type Request, runToEnd, talkOnStdio } from "./kit-engines/wire.js";
 import { Project, ROOT } from "./support/harness.js";
 
 // On x86-64 the compilers fuse a multiply and an add only when told that they may; on arm64 they need no telling.
 const CAN_FUSE = existsSync("/proc/cpuinfo") && /\bfma\b.*\bavx2\b/.test(readFileSync("/proc/cpuinfo", "utf8"));
 const BUILD_ENV: Record<string, string> = CAN_FUSE ? { GOAMD64: "v3", CXXFLAGS: "-mfma" } : {};
 
-/** A method and its params, which may be given as JSON text. */
-type Request = [method: string, params?: object | string];
-
-const command = (op: string, args: object = {}): Request => ["command", { op, args }];
 const base64 = (text: string) => Buffer.from(text, "latin1").toString("base64");
 
-for (const { language, installed, fields, unwritable } of KITS) {
+for (const { language, installed, stacks, fields, unwritable } of KITS) {
   describe.skipIf(!installed)(`the ${language} kit`, () => {
     const project = new Project();
 
@@ -25,27 +23,13 @@ for (const { language, installed, fields, unwritable } of KITS) {
       return result;
     }
 
-    /** Sends a newGame and then the requests, all at once. Gives the replies to the requests. */
-    function talk(...requests: Request[]) {
-      const lines = [["newGame", { options: { seed: 1 } }], ...requests].map(([method, params = {}], id) => {
-        const text = typeof params === "string" ? params : JSON.stringify(params);
-        return `{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${text}}\n`;
-      });
+    function launch() {
       const entry = project.json("harness.json").engines[language];
-      const [program, ...args] = (entry.command ?? entry).split(" ");
-      const { status, stdout, stderr } = spawnSync(program, args, {
-        cwd: project.dir,
-        input: `Content-Length: ${lines[0]?.length}\r\n\r\n${lines.join("")}`,
-        encoding: "utf8",
-        maxBuffer: 2 ** 26,
-      });
-      expect(status, stderr).toBe(0);
-      // The awkward engines print a banner, with no line end, before the kit takes over.
-      const wire = stdout.split(/\r?\n/).filter((line) => line !== "" && line !== "banner");
-      const replies = wire.map((line) => JSON.parse(line));
-      expect(replies.map((reply) => reply.id)).toEqual([...lines.keys()]);
-      return { replies: replies.slice(1), stderr };
+      return { argv: (entry.command ?? entry).split(" "), cwd: project.dir };
     }
+
+    const talk = (...requests: Request[]) => talkOnStdio(launch(), requests);
+    const results = (...requests: Request[]) => talk(...requests).replies.map((reply) => reply.result);
 
     describe("its starter", () => {
       beforeAll(async () => {
@@ -65,13 +49,35 @@ for (const { language, installed, fields, unwritable } of KITS) {
       test("refuses what is not a save, and keeps its game", () => {
         const garbage = ["", "\xff\x00", "null", "[]", "{}", '{"rng":1,"water":2', '{"rng":1,"water":"x","coins":3}'];
         const loads = garbage.map((text): Request => ["load", { data: base64(text), name: "", options: {} }]);
-        const results = talk(...loads, ["checkpoint"]).replies.map((reply) => reply.result);
-        expect(results.pop()).toEqual({ views: { state: { rng: 1, water: 0, coins: 0 }, events: [] } });
-        expect(results).toEqual(garbage.map(() => ({ ok: false, reason: "not a save" })));
+        const outcomes = results(...loads, ["checkpoint"]);
+        expect(outcomes.pop()).toEqual({ views: { state: { rng: 1, water: 0, coins: 0 }, events: [] } });
+        expect(outcomes).toEqual(garbage.map(() => ({ ok: false, reason: "not a save" })));
       });
 
       test("gives an error for an unknown op", () => {
         expect(talk(command("dance")).replies[0].error.message).toContain("unknown op: dance");
+      });
+
+      test("notes each draw and who drew it, and changes no view", () => {
+        const play: Request[] = [["tick", { dt: 1, times: 2 }], command("roll"), ["checkpoint"]];
+        const [started, , , checkpoint, taken] = results(NOTES_ON, ...play, NOTES_OFF);
+        expect(started).toBeNull();
+        expect(checkpoint).toEqual(results(...play)[2]);
+        expect(taken).toEqual({ notes: DRAWS.map((value) => ({ name: "draw", value, at: expect.any(Array) })) });
+        const own = stacks ? [expect.stringMatching(/note\("draw"/i)] : [];
+        const drawnFor = (name: string) => [...own, expect.stringContaining(`${name} `)];
+        const places = taken.notes.map((note: Note) => linesAt(note, project.dir));
+        expect(places).toEqual(["rain", "rain", "pips"].map(drawnFor));
+      });
+
+      test("keeps only the notes since they were last turned on", () => {
+        const roll = command("roll");
+        const all = results(roll, NOTES_OFF, NOTES_ON, roll, NOTES_ON, roll, NOTES_OFF, roll, NOTES_OFF);
+        expect([all[1], all[6], all[8]]).toMatchObject([
+          { notes: [] },
+          { notes: [{ value: DRAWS[2] }] },
+          { notes: [] },
+        ]);
       });
     });
 
@@ -156,6 +162,57 @@ for (const { language, installed, fields, unwritable } of KITS) {
         ]);
         const pictures = talk(...requests).replies.filter((_, index) => index % 2 === 1);
         expect(pictures.map((reply) => reply.result)).toEqual(saves.map((data) => ({ mediaType: "image/png", data })));
+      });
+
+      test("notes a value exactly and as it was, or says that it cannot", () => {
+        const [, outcome, { notes }] = results(NOTES_ON, command("note"), NOTES_OFF);
+        expect(outcome).toEqual({ ok: true });
+        expect(notes).toMatchObject([
+          { name: "list", value: [1] },
+          { name: "exact", value: ["NaN", "18446744073709551615"] },
+          { name: "unwritable", value: expect.stringMatching(/^unwritable: ./) },
+        ]);
+        const callers = Array(stacks ? 3 : 0).fill(expect.stringContaining("depth - 1"));
+        expect(linesAt(notes[0], project.dir)).toEqual([expect.stringContaining('"list"'), ...callers]);
+      });
+
+      test("keeps 100,000 of a million notes, and counts the rest", () => {
+        const [, , { notes, dropped }, , next] = results(NOTES_ON, command("flood"), NOTES_OFF, NOTES_ON, NOTES_OFF);
+        expect([notes.length, notes.at(-1).value, dropped]).toEqual([100_000, 99_999, 900_000]);
+        expect(next).toEqual({ notes: [] });
+      });
+
+      test("speaks on a socket until it closes, leaves stdio alone, and unsets its variables", async () => {
+        const { socket, talk, ended } = await connected(launch());
+        const text = "é桑🏢".repeat(600_000);
+        const [, quoted, surroundings] = await talk(
+          command("print"),
+          command("quote", { text }),
+          command("surroundings"),
+        );
+        expect(quoted.result.reason === text).toBe(true);
+        expect(surroundings.result.reason).toBe("typed");
+        socket.end();
+        expect(await ended).toEqual({ code: 0, stdout: expect.stringContaining("stray print"), stderr: "" });
+      });
+
+      test.for([0, 100])("ends quietly when its socket is reset with %i requests unanswered", async (count) => {
+        const { socket, ended } = await connected(launch());
+        if (count > 0) socket.write(afterNewGame(Array(count).fill(["checkpoint"])));
+        socket.resetAndDestroy();
+        expect(await ended).toMatchObject({ code: 0, stderr: "" });
+      });
+
+      test("says why it cannot connect", async () => {
+        const { server, address: closed } = await listen();
+        await new Promise((done) => server.close(done));
+        for (const address of [closed, "no port"]) {
+          const { status, stderr } = runToEnd(launch(), "", { HARNESS_CONNECT: address });
+          expect(status).toBe(1);
+          expect(stderr).toMatch(
+            new RegExp(`^cannot connect to the harness at ${address} \\(HARNESS_CONNECT\\): .+\\s*$`),
+          );
+        }
       });
 
       if (language === "cpp") {

@@ -5,6 +5,8 @@ import { has } from "../support/toolchain.js";
 interface Kit {
   language: string;
   installed: boolean;
+  /** Whether a note's `at` is a stack, and not one place. */
+  stacks: boolean;
   /** What its awkward engine's `fields` view must come to. The language's JSON library alone would lose part of it. */
   fields: unknown;
   /** Ops that put something with no faithful JSON form in the next checkpoint, and the error that this must give. */
@@ -14,6 +16,7 @@ interface Kit {
 export const KITS: Kit[] = [
   {
     language: "typescript",
+    stacks: true,
     installed: true,
     fields: {
       map: { 1: "one" },
@@ -34,6 +37,7 @@ export const KITS: Kit[] = [
   },
   {
     language: "python",
+    stacks: true,
     installed: has("Python", [PYTHON, "--version"]),
     fields: [{ _private: 1, nothing: null }, { side: 2 }, [1, 2], 1, { a: 1 }, { a: 1 }, { a: 1 }, { a: 1 }],
     unwritable: {
@@ -50,12 +54,14 @@ export const KITS: Kit[] = [
   },
   {
     language: "rust",
+    stacks: false,
     installed: has("Rust", ["cargo", "--version"]),
     fields: { none: null, some: "NaN" },
     unwritable: { pairKeys: /extra: key must be a string/ },
   },
   {
     language: "go",
+    stacks: true,
     installed: has("Go", ["go", "version"]),
     fields: {
       X: 1,
@@ -83,6 +89,7 @@ export const KITS: Kit[] = [
   },
   {
     language: "cpp",
+    stacks: false,
     installed:
       has("CMake", ["cmake", "--version"]) &&
       has("a C++ compiler with nlohmann/json", ["c++", "-E", "-x", "c++", "-"], "#include <nlohmann/json_fwd.hpp>"),
@@ -91,6 +98,7 @@ export const KITS: Kit[] = [
   },
   {
     language: "csharp",
+    stacks: false,
     installed: has("the .NET SDK", ["dotnet", "--version"]),
     fields: {
       publicField: 1,

@@ -11,6 +11,9 @@ FetchContent_MakeAvailable(nlohmann_json)
 
 add_executable(engine engine.cpp)
 target_link_libraries(engine PRIVATE nlohmann_json::nlohmann_json)
+if(WIN32)
+  target_link_libraries(engine PRIVATE ws2_32)
+endif()
 target_compile_features(engine PRIVATE cxx_std_17)
 # A fused multiply-add rounds once where other languages round twice.
 if(MSVC)

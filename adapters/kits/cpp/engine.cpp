@@ -15,11 +15,13 @@ class Barrel : public kit::Engine {
   std::vector<std::string> events;
 
   /// Mulberry32: a number from 0 up to 1.
-  double random() {
+  double random(kit::Site caller = kit::Site::here()) {
     std::uint32_t t = state.rng += 0x6d2b79f5;
     t = (t ^ t >> 15) * (t | 1);
     t ^= t + (t ^ t >> 7) * (t | 61);
-    return (t ^ t >> 14) / 4294967296.0;
+    t ^= t >> 14;
+    kit::note("draw", t, caller);
+    return t / 4294967296.0;
   }
 
 public:

@@ -1,22 +1,103 @@
 // The engine-harness protocol loop, in one C++17 header. Derive from `kit::Engine` and pass one to `kit::serve`.
 #pragma once
 
+#include <atomic>
+#include <cerrno>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <type_traits>
+#include <utility>
 #include <vector>
+
+// All that differs by platform is in this block. Define KIT_NO_SOCKET to leave out the socket headers. That is done for
+// you where <windows.h> has already brought in Winsock 1, which clashes with them.
+#if !defined(KIT_NO_SOCKET) && defined(_WINSOCKAPI_) && !defined(_WINSOCK2API_)
+#define KIT_NO_SOCKET
+#endif
 
 #ifdef _WIN32
 #include <io.h>
+
+namespace kit::detail::platform {
+/// Gives the real stdout, and points everyone else's at stderr.
+inline std::FILE* take_stdout() {
+  std::FILE* wire = _fdopen(_dup(1), "wb");
+  return _dup2(2, 1) == -1 ? nullptr : wire;
+}
+inline void unset_variable(const char* name) { _putenv_s(name, ""); }
+} // namespace kit::detail::platform
+
+#ifndef KIT_NO_SOCKET
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <winsock2.h>
+#include <ws2tcpip.h>
+#ifdef _MSC_VER
+#pragma comment(lib, "ws2_32")
+#endif
+
+namespace kit::detail::platform {
+using Socket = SOCKET;
+inline void start_sockets() {
+  WSADATA unused;
+  WSAStartup(MAKEWORD(2, 2), &unused);
+}
+inline Socket open_socket(int family) {
+  return WSASocketW(family, SOCK_STREAM, 0, nullptr, 0, WSA_FLAG_NO_HANDLE_INHERIT);
+}
+inline int send_some(Socket wire, std::string_view text) {
+  return ::send(wire, text.data(), static_cast<int>(text.size()), 0);
+}
+inline int socket_error() { return WSAGetLastError(); }
+inline void close_socket(Socket wire) { closesocket(wire); }
+} // namespace kit::detail::platform
+#endif
+
 #else
 #include <unistd.h>
+
+namespace kit::detail::platform {
+/// Gives the real stdout, and points everyone else's at stderr.
+inline std::FILE* take_stdout() {
+  std::FILE* wire = fdopen(dup(1), "wb");
+  return dup2(2, 1) == -1 ? nullptr : wire;
+}
+inline void unset_variable(const char* name) { unsetenv(name); }
+} // namespace kit::detail::platform
+
+#ifndef KIT_NO_SOCKET
+#include <fcntl.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+namespace kit::detail::platform {
+using Socket = int;
+inline void start_sockets() {}
+inline Socket open_socket(int family) {
+  const Socket wire = ::socket(family, SOCK_STREAM, 0);
+  fcntl(wire, F_SETFD, FD_CLOEXEC);
+  return wire;
+}
+inline ssize_t send_some(Socket wire, std::string_view text) {
+  return ::send(wire, text.data(), text.size(), MSG_NOSIGNAL);
+}
+inline int socket_error() { return errno; }
+inline void close_socket(Socket wire) { close(wire); }
+} // namespace kit::detail::platform
+#endif
 #endif
 
 /// Gives a struct its JSON form, as nlohmann's own macro does, but does not compile while a field is left out.
@@ -59,6 +140,16 @@ struct Checkpoint {
 struct Screenshot {
   std::string media_type;
   std::string data;
+};
+
+/// A place in the source. As a default argument, `Site::here()` is the place of the call.
+struct Site {
+  const char* file;
+  int line;
+
+  static constexpr Site here(const char* file_name = __builtin_FILE(), int line_number = __builtin_LINE()) {
+    return {file_name, line_number};
+  }
 };
 
 namespace detail {
@@ -137,6 +228,58 @@ inline void make_exact(Json& value) {
   }
 }
 
+inline constexpr std::size_t max_notes = 100'000;
+
+inline std::atomic<bool> noting = false;
+
+struct Notes {
+  std::recursive_mutex lock; // A to_json may itself take a note.
+  Json::array_t notes;
+  std::uint64_t dropped = 0;
+};
+
+inline Notes& kept() {
+  static Notes all;
+  return all;
+}
+
+/// Replaces what is not UTF-8, which would fail the whole reply.
+inline Json valid_text(std::string_view text) {
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+template <class Value> Json snapshot(const Value& value) {
+  try {
+    Json copy = value;
+    make_exact(copy);
+    static_cast<void>(copy.dump()); // Only this finds a string that is not UTF-8.
+    return copy;
+  } catch (const std::exception& fault) {
+    return valid_text(std::string("unwritable: ") + fault.what());
+  } catch (...) {
+    return "unwritable: an exception";
+  }
+}
+
+template <class Value> void keep(std::string_view name, const Value& value, Site at) {
+  const std::lock_guard guard(kept().lock);
+  if (kept().notes.size() >= max_notes) {
+    kept().dropped++;
+    return;
+  }
+  const Json place = valid_text(at.file + (':' + std::to_string(at.line)));
+  kept().notes.push_back({{"name", valid_text(name)}, {"value", snapshot(value)}, {"at", Json::array({place})}});
+}
+
+inline Json switch_notes(bool on) {
+  const std::lock_guard guard(kept().lock);
+  noting = on;
+  Json taken = {{"notes", std::exchange(kept().notes, {})}};
+  if (const auto dropped = std::exchange(kept().dropped, 0U); dropped > 0) taken["dropped"] = dropped;
+  if (on) return nullptr;
+  return taken;
+}
+
 inline Json outcome(Engine& engine, const std::string& method, Json& params) {
   try {
     if (method == "newGame") {
@@ -173,6 +316,7 @@ inline Json dispatch(Engine& engine, const Info& info, const std::string& method
     make_exact(result);
     return result;
   }
+  if (method == "notes") return switch_notes(params.at("on").get<bool>());
   if (method == "save") return {{"data", to_base64(engine.save())}};
   if (method == "screenshot") {
     const Screenshot picture = engine.screenshot();
@@ -203,35 +347,124 @@ inline std::string answer(Engine& engine, const Info& info, const std::string& l
   }
 }
 
-/// Gives the real stdout, and points everyone else's at stderr.
-inline std::FILE* take_stdout() {
-#ifdef _WIN32
-  std::FILE* wire = _fdopen(_dup(1), "wb");
-  const bool taken = wire != nullptr && _dup2(2, 1) != -1;
-#else
-  std::FILE* wire = fdopen(dup(1), "wb");
-  const bool taken = wire != nullptr && dup2(2, 1) != -1;
-#endif
-  if (!taken) throw std::runtime_error("cannot take over stdout");
-  return wire;
+/// Reads lines with `read_line` until it fails, and gives each reply to `write`.
+template <class ReadLine, class Write>
+void answer_all(Engine& engine, const Info& info, ReadLine read_line, Write write) {
+  for (std::string line; read_line(line);) {
+    if (line.empty() || line.front() != '{') continue;
+    const std::string reply = answer(engine, info, line) + '\n';
+    // The engine's prints must be out before a later request can crash.
+    std::fflush(stdout);
+    write(reply);
+  }
 }
+
+inline void serve_stdio(Engine& engine, const Info& info) {
+  std::FILE* wire = platform::take_stdout();
+  if (wire == nullptr) throw std::runtime_error("cannot take over stdout");
+  // Something printed before now may have left its line open.
+  std::fputc('\n', wire);
+  const auto read_line = [](std::string& line) { return !std::getline(std::cin, line).fail(); };
+  answer_all(engine, info, read_line, [wire](const std::string& reply) {
+    std::fwrite(reply.data(), 1, reply.size(), wire);
+    std::fflush(wire);
+  });
+  std::fclose(wire);
+}
+
+inline std::string take_variable(const char* name) {
+  const char* found = std::getenv(name);
+  std::string value = found == nullptr ? "" : found;
+  platform::unset_variable(name);
+  return value;
+}
+
+[[noreturn]] inline void cannot_connect(const std::string& address, const std::string& why) {
+  std::cerr << "cannot connect to the harness at " << address << " (HARNESS_CONNECT): " << why << '\n';
+  std::exit(1);
+}
+
+#ifdef KIT_NO_SOCKET
+inline void serve_socket(Engine& /*engine*/, const Info& /*info*/, const std::string& address,
+                         const std::string& /*token*/) {
+  cannot_connect(address, "this engine was built with KIT_NO_SOCKET");
+}
+#else
+inline platform::Socket connect_to(const std::string& address) {
+  const auto colon = address.rfind(':');
+  if (colon == std::string::npos || colon == 0) cannot_connect(address, "it is not host:port");
+  const std::string host = address.front() == '[' ? address.substr(1, colon - 2) : address.substr(0, colon);
+  platform::start_sockets();
+  addrinfo wanted{};
+  wanted.ai_socktype = SOCK_STREAM;
+  addrinfo* found = nullptr;
+  std::string why = "no such host or port";
+  if (getaddrinfo(host.c_str(), address.substr(colon + 1).c_str(), &wanted, &found) != 0) cannot_connect(address, why);
+  for (const addrinfo* next = found; next != nullptr; next = next->ai_next) {
+    const platform::Socket wire = platform::open_socket(next->ai_family);
+    if (::connect(wire, next->ai_addr, static_cast<socklen_t>(next->ai_addrlen)) == 0) {
+      const int on = 1;
+      setsockopt(wire, IPPROTO_TCP, TCP_NODELAY, reinterpret_cast<const char*>(&on), sizeof on);
+      freeaddrinfo(found);
+      return wire;
+    }
+    why = std::system_category().message(platform::socket_error());
+    platform::close_socket(wire);
+  }
+  freeaddrinfo(found);
+  cannot_connect(address, why);
+}
+
+inline void serve_socket(Engine& engine, const Info& info, const std::string& address, const std::string& token) {
+  const platform::Socket wire = connect_to(address);
+  // A debugger's signal may interrupt a call. Any other error is the socket closing.
+  const auto is_closed = [](auto count) { return count == 0 || (count < 0 && platform::socket_error() != EINTR); };
+  const auto write = [&](std::string_view text) {
+    while (!text.empty()) {
+      const auto count = platform::send_some(wire, text);
+      if (is_closed(count)) return;
+      if (count > 0) text.remove_prefix(static_cast<std::size_t>(count));
+    }
+  };
+  std::string unread;
+  const auto read_line = [&](std::string& line) {
+    for (std::size_t searched = 0;;) {
+      if (const auto end = unread.find('\n', searched); end != std::string::npos) {
+        line.assign(unread, 0, end);
+        unread.erase(0, end + 1);
+        return true;
+      }
+      searched = unread.size();
+      char chunk[16384];
+      const auto count = ::recv(wire, chunk, sizeof chunk, 0);
+      if (is_closed(count)) return false;
+      if (count > 0) unread.append(chunk, static_cast<std::size_t>(count));
+    }
+  };
+  write(token + '\n');
+  answer_all(engine, info, read_line, write);
+  platform::close_socket(wire);
+}
+#endif
 
 } // namespace detail
 
+/// Records a value from inside a step, for `harness explain`. It does nothing unless the harness has asked.
+/// A helper that calls it can take a `Site` of its own and pass that on, to place the note at the helper's caller.
+template <class Value = Json> void note(std::string_view name, const Value& value, Site at = Site::here()) {
+  if (detail::noting.load(std::memory_order_relaxed)) detail::keep(name, value, at);
+}
+
 /// Answers requests on stdin until it closes. From here on, all that is printed, even with printf, goes to stderr.
+/// With HARNESS_CONNECT set it answers on that socket, and leaves stdin and stdout alone.
 inline void serve(Engine& engine, const Info& info) {
-  std::FILE* wire = detail::take_stdout();
-  // Something printed before now may have left its line open.
-  std::fputc('\n', wire);
-  for (std::string line; std::getline(std::cin, line);) {
-    if (line.empty() || line.front() != '{') continue;
-    const std::string reply = detail::answer(engine, info, line) + '\n';
-    // The engine's prints must be out before a later request can crash.
-    std::fflush(stdout);
-    std::fwrite(reply.data(), 1, reply.size(), wire);
-    std::fflush(wire);
+  const std::string address = detail::take_variable("HARNESS_CONNECT");
+  const std::string token = detail::take_variable("HARNESS_TOKEN");
+  if (address.empty()) {
+    detail::serve_stdio(engine, info);
+  } else {
+    detail::serve_socket(engine, info, address, token);
   }
-  std::fclose(wire);
 }
 
 } // namespace kit

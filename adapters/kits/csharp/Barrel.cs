@@ -1,4 +1,5 @@
 // A starter engine: rain fills a barrel, and the water sells for coins. Replace it with your own game.
+using System.Runtime.CompilerServices;
 using System.Text.Json;
 using EngineHarness;
 
@@ -26,12 +27,14 @@ sealed class Barrel : Engine
     }
 
     /// <summary>Mulberry32: a number from 0 up to 1.</summary>
-    double Random()
+    double Random([CallerFilePath] string file = "", [CallerLineNumber] int line = 0)
     {
         var t = state.Rng += 0x6d2b79f5;
         t = (t ^ t >> 15) * (t | 1);
         t ^= t + (t ^ t >> 7) * (t | 61);
-        return (t ^ t >> 14) / 4294967296.0;
+        t ^= t >> 14;
+        Kit.Note("draw", t, file, line);
+        return t / 4294967296.0;
     }
 
     public override void Tick(double dt, JsonElement? input)

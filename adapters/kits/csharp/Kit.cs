@@ -2,6 +2,7 @@
 using System.Collections;
 using System.Collections.Concurrent;
 using System.Globalization;
+using System.Net.Sockets;
 using System.Numerics;
 using System.Reflection;
 using System.Runtime.CompilerServices;
@@ -57,17 +58,73 @@ public static class Kit
         NumberHandling = JsonNumberHandling.AllowReadingFromString | JsonNumberHandling.AllowNamedFloatingPointLiterals,
     };
 
-    /// <summary>Answers requests on stdin until it closes. From here on, Console.Out is stderr.</summary>
+    /// <summary>
+    /// Records a value from inside a step, for `harness explain`. It does nothing unless the harness has asked.
+    /// A helper that calls it can take the last two parameters itself, to place the note at the helper's caller.
+    /// </summary>
+    public static void Note<T>(string name, T value, [CallerFilePath] string file = "", [CallerLineNumber] int line = 0) =>
+        Notes.Kept?.Keep(name, value, file, line);
+
+    /// <summary>
+    /// Answers requests on stdin until it closes. From here on, Console.Out is stderr.
+    /// With HARNESS_CONNECT set it answers on that socket, and leaves stdin and stdout alone.
+    /// </summary>
     public static void Serve(Engine engine)
     {
+        var (address, token) = (TakeVariable("HARNESS_CONNECT"), TakeVariable("HARNESS_TOKEN"));
+        if (address != "")
+        {
+            ServeSocket(engine, address, token);
+            return;
+        }
         using var wire = new StreamWriter(Console.OpenStandardOutput());
         using var requests = new StreamReader(Console.OpenStandardInput());
         Console.SetOut(Console.Error);
+        // Native code, or a print before Serve, may have left a line open.
+        AnswerAll(engine, requests, wire, beforeReply: "\n");
+    }
+
+    static string TakeVariable(string name)
+    {
+        var value = Environment.GetEnvironmentVariable(name);
+        Environment.SetEnvironmentVariable(name, null);
+        return value ?? "";
+    }
+
+    static void ServeSocket(Engine engine, string address, string token)
+    {
+        using var socket = new TcpClient { NoDelay = true };
+        try
+        {
+            var parts = Regex.Match(address, @"^\[?(.+?)]?:([0-9]{1,5})$");
+            if (!parts.Success) throw new ArgumentException("it is not host:port");
+            socket.Connect(parts.Groups[1].Value, int.Parse(parts.Groups[2].Value, CultureInfo.InvariantCulture));
+        }
+        catch (Exception fault) when (fault is SocketException or ArgumentException)
+        {
+            Console.Error.WriteLine($"cannot connect to the harness at {address} (HARNESS_CONNECT): {fault.Message}");
+            Environment.Exit(1);
+        }
+        try
+        {
+            var stream = socket.GetStream();
+            var wire = new StreamWriter(stream, bufferSize: 1 << 16);
+            wire.Write($"{token}\n");
+            wire.Flush();
+            AnswerAll(engine, new StreamReader(stream), wire, beforeReply: "");
+        }
+        catch (IOException)
+        {
+            // A reset is one way for a socket to close.
+        }
+    }
+
+    static void AnswerAll(Engine engine, TextReader requests, TextWriter wire, string beforeReply)
+    {
         while (requests.ReadLine() is { } line)
         {
             if (!line.StartsWith('{')) continue;
-            // Native code, or a print before Serve, may have left a line open.
-            wire.Write($"\n{Answer(engine, line)}\n");
+            wire.Write($"{beforeReply}{Answer(engine, line)}\n");
             wire.Flush();
         }
     }
@@ -100,7 +157,7 @@ public static class Kit
     static JsonElement? Member(JsonElement value, string name) =>
         value.TryGetProperty(name, out var member) ? member : null;
 
-    static object Dispatch(Engine engine, string? method, JsonElement parameters)
+    static object? Dispatch(Engine engine, string? method, JsonElement parameters)
     {
         JsonElement Param(string name) => parameters.GetProperty(name);
         switch (method)
@@ -129,6 +186,10 @@ public static class Kit
             case "screenshot":
                 var (mediaType, picture) = engine.Screenshot();
                 return new { mediaType, data = Convert.ToBase64String(picture) };
+            case "notes":
+                var on = Param("on").GetBoolean();
+                var (notes, dropped) = (Interlocked.Exchange(ref Notes.Kept, on ? new() : null) ?? new()).Take();
+                return on ? null : WithoutNulls(("notes", notes), ("dropped", dropped > 0 ? dropped : null));
             default:
                 throw new Declined();
         }
@@ -147,6 +208,47 @@ public static class Kit
         catch (Refusal refusal)
         {
             return new { ok = false, reason = refusal.Message };
+        }
+    }
+}
+
+/// <summary>JSON text that is already exact.</summary>
+file sealed record Written(string Text);
+
+file sealed class Notes
+{
+    const int MaxNotes = 100_000;
+
+    /// <summary>Null while notes are off.</summary>
+    public static Notes? Kept;
+
+    readonly List<object> notes = [];
+    long dropped;
+
+    // Stack traces are slow, and inlining takes frames out of them, so a note has only the place that it is given.
+    public void Keep<T>(string name, T value, string file, int line)
+    {
+        lock (notes)
+        {
+            if (notes.Count >= MaxNotes) dropped++;
+            else notes.Add(new { name, value = Snapshot(value), at = new[] { $"{file}:{line}" } });
+        }
+    }
+
+    public (object[] Notes, long Dropped) Take()
+    {
+        lock (notes) return (notes.ToArray(), dropped);
+    }
+
+    static object Snapshot(object? value)
+    {
+        try
+        {
+            return new Written(JsonSerializer.Serialize(value, Exact.Options));
+        }
+        catch (Exception fault)
+        {
+            return $"unwritable: {fault.Message}";
         }
     }
 }
@@ -178,6 +280,7 @@ file static class Exact
             new Writer<byte[]>((writer, bytes) => Write(writer, bytes.Select(value => (int)value))),
             new Writer<JsonElement>(WriteElement),
             new Writer<JsonNode>(WriteNode),
+            new Writer<Written>((writer, json) => writer.WriteRawValue(json.Text, skipInputValidation: true)),
         },
     };
 

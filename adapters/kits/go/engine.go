@@ -32,7 +32,9 @@ func (b *barrel) random() float64 {
 	b.Rng += 0x6d2b79f5
 	t := (b.Rng ^ b.Rng>>15) * (b.Rng | 1)
 	t ^= t + (t^t>>7)*(t|61)
-	return float64(t^t>>14) / (1 << 32)
+	t ^= t >> 14
+	kit.Note("draw", t)
+	return float64(t) / (1 << 32)
 }
 
 func (b *barrel) Tick(dt float64, _ kit.Value) error {

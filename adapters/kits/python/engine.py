@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from kit import Engine, Refusal, serve
+from kit import Engine, Refusal, note, serve
 
 UINT32 = 0xFFFFFFFF
 
@@ -29,7 +29,9 @@ class Barrel(Engine):
         t = self.state.rng = (self.state.rng + 0x6D2B79F5) & UINT32
         t = (t ^ t >> 15) * (t | 1) & UINT32
         t ^= t + (t ^ t >> 7) * (t | 61) & UINT32
-        return (t ^ t >> 14) / 2**32
+        t ^= t >> 14
+        note("draw", t)
+        return t / 2**32
 
     def tick(self, dt: float, _input: Any) -> None:
         rain = self.random()

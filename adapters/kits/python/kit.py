@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import dataclasses
 import enum
 import functools
@@ -15,10 +16,11 @@ import re
 import sys
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from types import FrameType
 from typing import Any
 
-__all__ = ["Engine", "Refusal", "serve"]
+__all__ = ["Engine", "Refusal", "note", "serve"]
 
 
 class Refusal(Exception):
@@ -68,16 +70,86 @@ class Engine(ABC):
         raise _Declined
 
 
+_MAX_NOTES = 100_000
+_MAX_FRAMES = 4
+
+
+@dataclasses.dataclass
+class _Notes:
+    notes: list[dict[str, object]] = dataclasses.field(default_factory=list)
+    dropped: int = 0
+
+    def keep(self, name: str, value: object, frame: FrameType | None) -> None:
+        if len(self.notes) >= _MAX_NOTES:
+            self.dropped += 1
+            return
+        try:
+            value = _to_json(value, "/value")
+        except Exception as fault:
+            value = f"unwritable: {fault}"
+        at: list[str] = []
+        while frame and frame.f_globals is not globals() and len(at) < _MAX_FRAMES:
+            if not frame.f_code.co_filename.startswith("<"):  # Generated code has no file.
+                at.append(f"{frame.f_code.co_filename}:{frame.f_lineno}")
+            frame = frame.f_back
+        self.notes.append({"name": str(name), "value": value, **({"at": at} if at else {})})
+
+
+_kept: _Notes | None = None
+
+
+def note(name: str, value: object) -> None:
+    """Record a value from inside a step, for `harness explain`. It does nothing unless the harness has asked."""
+    if _kept is not None:
+        _kept.keep(name, value, sys._getframe(1))
+
+
+def _switch_notes(on: bool) -> object:
+    global _kept
+    taken, _kept = _kept or _Notes(), _Notes() if on else None
+    return None if on else {"notes": taken.notes, **({"dropped": taken.dropped} if taken.dropped else {})}
+
+
 def serve(engine: Engine) -> None:
-    """Answer requests on stdin until it closes. From here on, all that is printed, even from C, goes to stderr."""
+    """Answer requests on stdin until it closes. From here on, all that is printed, even from C, goes to stderr.
+
+    With HARNESS_CONNECT set, answer on that socket, and leave stdin and stdout alone.
+    """
+    address, token = os.environ.pop("HARNESS_CONNECT", ""), os.environ.pop("HARNESS_TOKEN", "")
+    if address:
+        _serve_socket(engine, address, token)
+        return
     with open(os.dup(1), "wb") as wire:
         os.dup2(2, 1)
         sys.stdout = sys.stderr
         wire.write(b"\n")  # Something printed before now may have left its line open.
-        for line in sys.stdin.buffer:
-            if line.startswith(b"{"):
-                wire.write(_answer(engine, line).encode("ascii") + b"\n")
-                wire.flush()
+        for reply in _replies(engine, sys.stdin.buffer):
+            wire.write(reply)
+            wire.flush()
+
+
+def _serve_socket(engine: Engine, address: str, token: str) -> None:
+    import socket  # Here, to keep it out of the usual start-up.
+
+    host, _, port = address.rpartition(":")
+    try:
+        if not host or not port.isdigit() or int(port) > 65535:
+            raise ValueError("it is not host:port")
+        wire = socket.create_connection((host.strip("[]"), int(port)), timeout=None)
+    except (OSError, ValueError) as fault:
+        sys.exit(f"cannot connect to the harness at {address} (HARNESS_CONNECT): {fault}")
+    # A reset is one way for a socket to close.
+    with wire, wire.makefile("rb") as requests, contextlib.suppress(ConnectionError):
+        wire.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        wire.sendall(f"{token}\n".encode())
+        for reply in _replies(engine, requests):
+            wire.sendall(reply)
+
+
+def _replies(engine: Engine, lines: Iterable[bytes]) -> Iterable[bytes]:
+    for line in lines:
+        if line.startswith(b"{"):
+            yield _answer(engine, line).encode("ascii") + b"\n"
 
 
 def _answer(engine: Engine, line: bytes) -> str:
@@ -105,6 +177,8 @@ def _dispatch(engine: Engine, method: str, params: dict[str, Any]) -> object:
     if method == "screenshot":
         media_type, picture = engine.screenshot()
         return {"mediaType": media_type, "data": base64.b64encode(picture).decode("ascii")}
+    if method == "notes":
+        return _switch_notes(params["on"])
     try:
         if method == "command":
             engine.command(params["op"], params["args"])
@@ -128,7 +202,7 @@ _PLAIN = {type(None), bool, int, float, str, list, tuple, dict}
 _LONG_INTEGER = re.compile(r"[\[:,]-?[0-9]{16}")
 
 
-def _encode(result: object) -> str:
+def _encode(result: Any) -> str:
     """Spare the usual view a walk in Python, which costs several times what the C encoder does."""
     try:
         text = _dumps(result)

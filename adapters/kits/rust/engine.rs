@@ -2,7 +2,7 @@
 
 mod kit;
 
-use kit::{Checkpoint, Engine, Json, Result, refuse};
+use kit::{Checkpoint, Engine, Json, Result, note, refuse};
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -30,12 +30,15 @@ struct Barrel {
 
 impl Barrel {
     /// Mulberry32: a number from 0 up to 1.
+    #[track_caller]
     fn random(&mut self) -> f64 {
         self.state.rng = self.state.rng.wrapping_add(0x6d2b79f5);
         let mut t = self.state.rng;
         t = (t ^ (t >> 15)).wrapping_mul(t | 1);
         t ^= t.wrapping_add((t ^ (t >> 7)).wrapping_mul(t | 61));
-        f64::from(t ^ (t >> 14)) / 4294967296.0
+        t ^= t >> 14;
+        note("draw", t);
+        f64::from(t) / 4294967296.0
     }
 }
 

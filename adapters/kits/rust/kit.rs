@@ -13,8 +13,11 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::{self, Display};
-use std::io::{self, BufRead, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize, Serializer, ser};
@@ -102,12 +105,106 @@ impl Checkpoint {
     }
 }
 
+/// Records a value from inside a step, for `harness explain`. It does nothing unless the harness has asked.
+///
+/// Mark a helper that calls it `#[track_caller]`, and the note is placed at the helper's caller.
+#[inline]
+#[track_caller]
+pub fn note(name: &str, value: impl Serialize) {
+    if NOTING.load(Ordering::Relaxed) {
+        keep(name, value, Location::caller());
+    }
+}
+
+const MAX_NOTES: usize = 100_000;
+
+static NOTING: AtomicBool = AtomicBool::new(false);
+static KEPT: Mutex<Notes> = Mutex::new(Notes {
+    notes: Vec::new(),
+    dropped: None,
+});
+
+#[derive(Default, Serialize)]
+struct Notes {
+    notes: Vec<Note>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dropped: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Note {
+    name: String,
+    value: Box<RawValue>,
+    at: [String; 1],
+}
+
+fn kept() -> MutexGuard<'static, Notes> {
+    KEPT.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cold]
+fn keep(name: &str, value: impl Serialize, at: &Location) {
+    // Writing runs the engine's own code, so the lock is not held meanwhile.
+    let has_room = kept().notes.len() < MAX_NOTES;
+    let note = has_room.then(|| Note {
+        name: name.to_owned(),
+        value: catch_unwind(AssertUnwindSafe(|| to_raw_value(&Exact(value))))
+            .unwrap_or_else(|_| Err(ser::Error::custom("a panic")))
+            .or_else(|error| to_raw_value(&format!("unwritable: {error}")))
+            .unwrap_or_default(),
+        at: [format!("{}:{}", at.file(), at.line())],
+    });
+    let mut kept = kept();
+    match note {
+        Some(note) if kept.notes.len() < MAX_NOTES => kept.notes.push(note),
+        _ => *kept.dropped.get_or_insert(0) += 1,
+    }
+}
+
 /// Answers requests on stdin until it closes. From here on, all that is printed goes to stderr.
-pub fn serve(mut engine: impl Engine) -> io::Result<()> {
-    let mut wire = take_stdout()?;
-    // Something printed before now may have left its line open.
-    wire.write_all(b"\n")?;
-    for line in io::stdin().lock().split(b'\n') {
+///
+/// With `HARNESS_CONNECT` set it answers on that socket, and leaves stdin and stdout alone.
+pub fn serve(engine: impl Engine) -> io::Result<()> {
+    let (address, token) = (
+        take_variable("HARNESS_CONNECT"),
+        take_variable("HARNESS_TOKEN"),
+    );
+    if address.is_empty() {
+        let mut wire = take_stdout()?;
+        // Something printed before now may have left its line open.
+        wire.write_all(b"\n")?;
+        return answer_all(engine, &mut io::stdin().lock(), &mut wire);
+    }
+    let socket = connect(&address, &token).unwrap_or_else(|error| {
+        eprintln!("cannot connect to the harness at {address} (HARNESS_CONNECT): {error}");
+        std::process::exit(1)
+    });
+    // A reset is one way for a socket to close.
+    answer_all(engine, &mut BufReader::new(&socket), &mut &socket).or(Ok(()))
+}
+
+fn take_variable(name: &str) -> String {
+    let Ok(value) = std::env::var(name) else {
+        return String::new();
+    };
+    // SAFETY: std locks the environment, so this could race only with C code in a thread started before `serve`.
+    unsafe { std::env::remove_var(name) };
+    value
+}
+
+fn connect(address: &str, token: &str) -> io::Result<TcpStream> {
+    let mut socket = TcpStream::connect(address)?;
+    socket.set_nodelay(true)?;
+    socket.write_all(format!("{token}\n").as_bytes())?;
+    Ok(socket)
+}
+
+fn answer_all(
+    mut engine: impl Engine,
+    requests: &mut dyn BufRead,
+    wire: &mut dyn Write,
+) -> io::Result<()> {
+    for line in requests.split(b'\n') {
         let line = line?;
         if line.starts_with(b"{") {
             wire.write_all(answer(&mut engine, &line).as_bytes())?;
@@ -181,6 +278,11 @@ struct TickParams {
     input: Option<Json>,
 }
 
+#[derive(Deserialize)]
+struct NotesParams {
+    on: bool,
+}
+
 /// Gives a method's result as JSON text.
 fn dispatch<E: Engine>(engine: &mut E, method: &str, params: &Json) -> Result<String> {
     match method {
@@ -219,6 +321,12 @@ fn dispatch<E: Engine>(engine: &mut E, method: &str, params: &Json) -> Result<St
                 json!({ "mediaType": media_type, "data": BASE64_STANDARD.encode(picture) })
                     .to_string(),
             )
+        }
+        "notes" => {
+            let NotesParams { on } = params.parse()?;
+            let taken = std::mem::take(&mut *kept());
+            NOTING.store(on, Ordering::Relaxed);
+            Ok(serde_json::to_string(&(!on).then_some(taken))?)
         }
         _ => Err(Declined.into()),
     }

@@ -1,5 +1,5 @@
 // A starter engine: rain fills a barrel, and the water sells for coins. Replace it with your own game.
-import { type Engine, type Fields, Refusal, serve } from "./kit.js";
+import { type Engine, type Fields, note, Refusal, serve } from "./kit.js";
 
 class Barrel implements Engine {
   name = "barrel-typescript";
@@ -18,7 +18,9 @@ class Barrel implements Engine {
     let t = this.state.rng;
     t = Math.imul(t ^ (t >>> 15), t | 1);
     t ^= t + Math.imul(t ^ (t >>> 7), t | 61);
-    return ((t ^ (t >>> 14)) >>> 0) / 2 ** 32;
+    t = (t ^ (t >>> 14)) >>> 0;
+    note("draw", t);
+    return t / 2 ** 32;
   }
 
   tick(dt: number): void {

@@ -1,5 +1,6 @@
 """The tower's random numbers."""
 
+from kit import note
 from tower import Tower
 
 MASK = 0xFFFFFFFF
@@ -10,4 +11,6 @@ def random(tower: Tower) -> float:
     tower.rng = (tower.rng + 0x6D2B79F5) & MASK
     bits = ((tower.rng ^ (tower.rng >> 15)) * (tower.rng | 1)) & MASK
     bits ^= (bits + (bits ^ (bits >> 7)) * (bits | 61)) & MASK
-    return (bits ^ (bits >> 14)) / 2**32
+    bits ^= bits >> 14
+    note("draw", bits)
+    return bits / 2**32

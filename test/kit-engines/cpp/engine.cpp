@@ -57,6 +57,20 @@ public:
     if (op == "panic") throw std::out_of_range("out of cheese \xff");
     if (op == "notUtf8") {
       extra = "\xff";
+    } else if (op == "note") {
+      std::vector<int> list = {1};
+      kit::note("list", list);
+      list.push_back(2);
+      kit::note("exact", {std::nan(""), UINT64_MAX});
+      kit::note("unwritable", "\xff");
+    } else if (op == "flood") {
+      for (int count = 0; count < 1'000'000; count++) kit::note("count", count);
+    } else if (op == "surroundings") {
+      std::string typed;
+      std::cin >> typed;
+      for (const char* name : {"HARNESS_CONNECT", "HARNESS_TOKEN"})
+        if (const char* value = std::getenv(name)) typed += value;
+      throw kit::Refusal(typed);
     } else if (op == "print") {
       std::printf("stray print");
       std::cout << "stray stream" << std::flush;

@@ -125,8 +125,23 @@ sealed class Awkward : Engine
         if (op == "print") Console.Write("stray print");
         else if (op == "quote") throw new Refusal(args.GetProperty("text").GetString()!);
         else if (op == "integer") throw new Refusal($"{args.GetProperty("n").GetInt64()}");
+        else if (op == "note") NoteAwkwardly();
+        else if (op == "flood") for (var count = 0; count < 1_000_000; count++) Kit.Note("count", count);
+        else if (op == "surroundings") throw new Refusal(Surroundings());
         else extra = Unwritable(op);
     }
+
+    static void NoteAwkwardly()
+    {
+        List<int> list = [1];
+        Kit.Note("list", list);
+        list.Add(2);
+        Kit.Note("exact", new object[] { double.NaN, ulong.MaxValue });
+        Kit.Note("unwritable", new Hidden(1));
+    }
+
+    static string Surroundings() => Console.ReadLine()
+        + Environment.GetEnvironmentVariable("HARNESS_CONNECT") + Environment.GetEnvironmentVariable("HARNESS_TOKEN");
 
     static object Unwritable(string op) => op switch
     {

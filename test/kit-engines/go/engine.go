@@ -90,6 +90,18 @@ func unwritable(op string) any {
 	panic("out of cheese")
 }
 
+func noteAwkwardly(depth int) {
+	if depth > 0 {
+		noteAwkwardly(depth - 1)
+		return
+	}
+	list := []int{1}
+	kit.Note("list", list)
+	list[0] = 2
+	kit.Note("exact", []any{math.NaN(), uint64(math.MaxUint64)})
+	kit.Note("unwritable", unwritable("cycle"))
+}
+
 type awkward struct {
 	inputs []kit.Value
 	loaded []byte
@@ -126,6 +138,18 @@ func (a *awkward) Command(op string, value kit.Value) error {
 		return fmt.Errorf("wrapped: %w", kit.Refusal(args["text"].(string)))
 	case "integer":
 		return kit.Refusal(fmt.Sprint(args["n"]))
+	case "note":
+		noteAwkwardly(6)
+	case "flood":
+		for count := range 1_000_000 {
+			kit.Note("count", count)
+		}
+	case "surroundings":
+		var typed string
+		if _, err := fmt.Scanln(&typed); err != nil {
+			return err
+		}
+		return kit.Refusal(typed + os.Getenv("HARNESS_CONNECT") + os.Getenv("HARNESS_TOKEN"))
 	default:
 		a.extra = unwritable(op)
 	}

@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from kit import Engine, Refusal, serve
+from kit import Engine, Refusal, note, serve
 
 
 @dataclass
@@ -66,6 +66,16 @@ UNWRITABLE = {
 }
 
 
+def note_awkwardly(depth):
+    if depth > 0:
+        return note_awkwardly(depth - 1)
+    items = [1]
+    note("list", items)
+    items.append(2)
+    note("exact", [math.nan, 2**64 - 1])
+    note("unwritable", {1, 2})
+
+
 class Awkward(Engine):
     name, version, features = "awkward", "1", []
     extra = None
@@ -90,6 +100,13 @@ class Awkward(Engine):
             raise Refusal(args["text"])
         elif op == "integer":
             raise Refusal(str(args["n"]))
+        elif op == "note":
+            note_awkwardly(6)
+        elif op == "flood":
+            for count in range(1_000_000):
+                note("count", count)
+        elif op == "surroundings":
+            raise Refusal(input() + os.getenv("HARNESS_CONNECT", "") + os.getenv("HARNESS_TOKEN", ""))
         elif op in UNWRITABLE:
             self.extra = UNWRITABLE[op]
         else:

@@ -5,7 +5,7 @@ mod kit;
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use kit::{Checkpoint, Engine, Json, Result, refuse};
+use kit::{Checkpoint, Engine, Json, Result, note, refuse};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -61,6 +61,19 @@ impl Engine for Awkward {
             "print" => print!("stray print"),
             "quote" => return refuse(args["text"].as_str().ok_or("no text")?),
             "integer" => return refuse(args["n"].to_string()),
+            "note" => {
+                let mut list = vec![1];
+                note("list", &list);
+                list.push(2);
+                note("exact", (f64::NAN, u64::MAX));
+                note("unwritable", BTreeMap::from([((1, 2), 3)]));
+            }
+            "flood" => (0..1_000_000).for_each(|count| note("count", count)),
+            "surroundings" => {
+                let typed = std::io::stdin().lines().next().ok_or("no line")??;
+                let variables = ["HARNESS_CONNECT", "HARNESS_TOKEN"].map(std::env::var);
+                return refuse(typed + &variables.into_iter().flatten().collect::<String>());
+            }
             "pairKeys" => self.extra = Some(BTreeMap::from([((1, 2), 3)])),
             _ => panic!("out of cheese"),
         }

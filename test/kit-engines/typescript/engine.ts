@@ -1,5 +1,6 @@
 // An awkward engine, which test/kits.test.ts puts in place of the starter's.
-import { type Fields, Refusal, serve } from "./kit.js";
+import { readSync } from "node:fs";
+import { type Fields, note, Refusal, serve } from "./kit.js";
 
 class Hidden {
   #secret = 1;
@@ -35,6 +36,24 @@ const UNWRITABLE: Record<string, unknown> = {
   error: Object.assign(new Error("lost"), gold),
 };
 
+function noteAwkwardly(depth: number) {
+  if (depth > 0) {
+    [depth - 1].forEach(noteAwkwardly);
+    return;
+  }
+  const list = [1];
+  note("list", list);
+  list.push(2);
+  note("exact", [Number.NaN, 2n ** 64n - 1n]);
+  note("unwritable", new Hidden());
+}
+
+function surroundings() {
+  const typed = Buffer.alloc(5);
+  readSync(0, typed);
+  return `${typed}${process.env.HARNESS_CONNECT ?? ""}${process.env.HARNESS_TOKEN ?? ""}`;
+}
+
 let inputs: unknown[] = [];
 let loaded: Uint8Array = new Uint8Array();
 let extra: unknown = null;
@@ -57,6 +76,9 @@ await serve({
   command(op: string, args: Fields) {
     if (op === "print") process.stdout.write("stray print");
     else if (op === "quote") throw new Refusal(args.text as string);
+    else if (op === "note") noteAwkwardly(6);
+    else if (op === "flood") for (let count = 0; count < 1_000_000; count++) note("count", count);
+    else if (op === "surroundings") throw new Refusal(surroundings());
     else if (op in UNWRITABLE) extra = UNWRITABLE[op];
     else throw new RangeError("out of cheese");
   },
