@@ -125,7 +125,7 @@ export const KITS: Kit[] = [
       listFieldAsBase: /field Gold of RichList would be lost/,
       dictionaryField: /field gold of RichDictionary would be lost/,
       enumerableField: /field Gold of RichRing would be lost/,
-      grouping: /field Key of Grouping.* would be lost/,
+      grouping: /field Key of I?Grouping.* would be lost/,
     },
   },
 ];

@@ -421,7 +421,7 @@ file static class Exact
 
     static string? FieldBesideItems(Type type)
     {
-        if (type.GetInterface(typeof(IGrouping<,>).Name) is not null) return "Key";
+        if (type.GetInterfaces().Append(type).Any(face => face.Name == typeof(IGrouping<,>).Name)) return "Key";
         static bool IsOwn(Type type) =>
             !$"{type.Namespace}.".StartsWith("System.", StringComparison.Ordinal)
             && !type.IsDefined(typeof(CompilerGeneratedAttribute));

@@ -243,7 +243,7 @@ def _to_json(value: object, path: str) -> object:
     if isinstance(value, Sequence):
         return [_to_json(item, f"{path}/{index}") for index, item in enumerate(value)]
     if dataclasses.is_dataclass(value):
-        return _to_json({field.name: getattr(value, field.name) for field in dataclasses.fields(value)}, path)
+        return _to_json({name: getattr(value, name) for name in _fields(value)}, path)
     if hasattr(value, "tolist"):  # NumPy and array.array, whose 32-bit floats widen here
         return _to_json(value.tolist(), path)
     if isinstance(value, (set, frozenset)):
@@ -254,8 +254,11 @@ def _to_json(value: object, path: str) -> object:
 def _unwritten_attributes(value: object) -> list[str]:
     """Name the attributes that writing a value as its items, or as its dataclass fields, would pass over."""
     kind: type = type(value)
-    attributes = dict(getattr(value, "__dict__", ()))
-    attributes.update((name, getattr(value, name)) for name in _slots(kind) if hasattr(value, name))
+    attributes = getattr(value, "__dict__", {})
+    if slots := _slots(kind):
+        attributes = {**attributes, **{name: getattr(value, name) for name in slots if hasattr(value, name)}}
+    if attributes.keys() <= _DATACLASS_FIELDS.get(kind, {}).keys():
+        return []
     if isinstance(value, (str, int, float, Mapping, Sequence)):
         # A dict may mirror its items as attributes.
         names = [name for name in attributes if not (isinstance(value, dict) and dict.__contains__(value, name))]
@@ -266,7 +269,7 @@ def _unwritten_attributes(value: object) -> list[str]:
             names = [name for name in names if name != storage and not name.startswith("_")]
         names = [name for name in names if not callable(attributes[name])]
     elif dataclasses.is_dataclass(value):
-        fields = {field.name for field in dataclasses.fields(value)}
+        fields = set(_fields(value))
         # A field that is a property or a descriptor keeps its value under another name.
         managed = [(name, inspect.getattr_static(kind, name, None)) for name in fields if name not in attributes]
         fields |= {f"_{name}" for name, member in managed if inspect.isdatadescriptor(member)}
@@ -278,6 +281,17 @@ def _unwritten_attributes(value: object) -> list[str]:
         for name in names
         if name != "__orig_class__" and not isinstance(getattr(kind, name, None), functools.cached_property)
     ]
+
+
+_DATACLASS_FIELDS: dict[type, dict[str, None]] = {}
+
+
+def _fields(value: Any) -> Iterable[str]:
+    """Give a dataclass's field names in order, from a cache, as `dataclasses.fields` is slow."""
+    kind = value if isinstance(value, type) else type(value)
+    if kind not in _DATACLASS_FIELDS:
+        _DATACLASS_FIELDS[kind] = dict.fromkeys(field.name for field in dataclasses.fields(value))
+    return _DATACLASS_FIELDS[kind]
 
 
 @functools.lru_cache(maxsize=None)  # noqa: UP033 (Python 3.8 has no functools.cache)
