@@ -1,0 +1,65 @@
+// node bench/start.js mutants/screen [subjects]: makes list.json again, from the first mutants that the suite catches.
+// That can move a mutant to the other half, so keep the stored list once anything has been tuned on it.
+import { rmSync } from "node:fs";
+import { type Candidate, generate, keyOf, type Mutant, sha256 } from "./generate.js";
+import { type Listed, readList, writeList } from "./list.js";
+import { BuildFailure, plant } from "./plant.js";
+import { judge } from "./report.js";
+import { SUBJECTS, type SubjectName } from "./subjects.js";
+
+const SEED = 1;
+
+type Verdict = "caught" | "not built" | "not started" | "timed out" | "survived";
+
+function verdictOn(mutant: Mutant): Verdict {
+  try {
+    const { suite } = plant(mutant, { coverage: false });
+    const { report } = judge(suite, "run", "--bail", "--timeout", "5", "--jobs", "1");
+    rmSync(suite, { recursive: true });
+    if (!report) return "not started";
+    if (report.findings.some(({ kind }) => kind !== "timeout")) return "caught";
+    return report.findings.length > 0 ? "timed out" : "survived";
+  } catch (error) {
+    if (error instanceof BuildFailure) return "not built";
+    throw error;
+  }
+}
+
+/** In the order of a seeded hash, so that an edit to one line leaves the other candidates in their order. */
+function shuffled(subject: SubjectName): Candidate[] {
+  return [...SUBJECTS[subject].sources()]
+    .flatMap(([file, source]) => generate(subject, file, source))
+    .map((candidate) => ({ candidate, order: sha256(`${SEED} ${keyOf(candidate.mutant)}`) }))
+    .sort((a, b) => (a.order < b.order ? -1 : 1))
+    .map(({ candidate }) => candidate);
+}
+
+function screen(subject: SubjectName): Listed[] {
+  const { wanted } = SUBJECTS[subject];
+  const candidates = shuffled(subject);
+  const kept = new Map<string, Mutant>();
+  const tally = new Map<Verdict, number>();
+  for (const { mutant, line } of candidates) {
+    const place = `${mutant.file}:${line}`;
+    if (kept.size === wanted || kept.has(place)) continue;
+    const verdict = verdictOn(mutant);
+    tally.set(verdict, (tally.get(verdict) ?? 0) + 1);
+    if (verdict === "caught") kept.set(place, mutant);
+  }
+  const screened = [...tally.values()].reduce((sum, count) => sum + count, 0);
+  const verdicts = [...tally].map(([verdict, count]) => `${count} ${verdict}`).join(", ");
+  console.log(`${subject}: screened ${screened} of ${candidates.length} candidates: ${verdicts}`);
+  if (kept.size < wanted) throw new Error(`${subject} has fewer than ${wanted} mutants that the suite catches`);
+  return [...kept.values()].map((mutant, index) => ({
+    id: `${subject}-${String(index + 1).padStart(2, "0")}`,
+    half: index % 2 === 0 ? "tune" : "held-out",
+    ...mutant,
+  }));
+}
+
+const words = process.argv.slice(2);
+const subjects = Object.keys(SUBJECTS) as SubjectName[];
+for (const subject of subjects.filter((name) => words.length === 0 || words.includes(name))) {
+  const list = [...screen(subject), ...readList().filter((mutant) => mutant.subject !== subject)];
+  writeList(subjects.flatMap((name) => list.filter((mutant) => mutant.subject === name)));
+}
