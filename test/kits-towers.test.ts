@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PYTHON } from "../src/engine/platform.js";
+import { PYTHON } from "../src/transport/platform.js";
 import { DRAWS, linesAt, NOTES_OFF, NOTES_ON, type Note } from "./kit-engines/notes.js";
 import { type Request, talkOnStdio } from "./kit-engines/wire.js";
 import { ROOT } from "./support/harness.js";
