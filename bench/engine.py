@@ -1,4 +1,7 @@
-"""An engine that does almost nothing, so that the driver is what is measured. It speaks LSP frames."""
+"""An engine that does almost nothing, so that the driver is what is measured. It speaks LSP frames.
+
+With the argument `respaced` it gives the same views in other bytes, as a port would. With `differs`, its text differs.
+"""
 
 from __future__ import annotations
 
@@ -26,12 +29,18 @@ def units_text(size: int) -> str:
     return json.dumps(units, separators=(",", ":"))
 
 
+def long_text(size: int) -> str:
+    half = "x" * (size // 2)
+    return f'"{half}{"?" if "differs" in sys.argv else "!"}{half}"'
+
+
 class Game:
     def __init__(self) -> None:
         self.total = 0
         self.ticks = 0
         self.size = 0
         self.units = "[]"
+        self.space = " " if "respaced" in sys.argv else ""
 
     def result(self, method: str, params: dict[str, Any]) -> str:
         if method == "command":
@@ -40,12 +49,12 @@ class Game:
             self.ticks += params["times"]
         elif method == "checkpoint":
             state = f'{{"units":{self.units},"total":{self.total},"ticks":{self.ticks}}}'
-            return f'{{"views":{{"state":{state},"events":[]}}}}'
+            return f'{{"views":{self.space}{{"state":{state},"events":[]}}}}'
         elif method == "newGame":
             self.total = self.ticks = 0
             if params["options"]["size"] != self.size:
                 self.size = params["options"]["size"]
-                self.units = units_text(self.size)
+                self.units = long_text(self.size) if params["options"].get("text") else units_text(self.size)
         elif method == "initialize":
             return '{"protocol":1,"name":"bench","version":"1","pipelining":true}'
         return '{"ok":true}'

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 
-/** @typedef {{ command: string[], stdin?: string }} Job */
+/** @typedef {{ command: string[], stdin?: string, status?: number }} Job */
 
 export const MACHINE = `Node ${process.version}, ${process.platform} ${process.arch}, ${availableParallelism()} cores of ${cpus()[0]?.model}`;
 
@@ -15,11 +15,11 @@ export function median(values) {
 }
 
 /**
- * Runs a whole process, which must succeed, with its output discarded.
+ * Runs a whole process, which must exit with the job's status, with its output discarded.
  * @param {Job} job
  * @returns {{ ms: number, stderr: string }}
  */
-export function runJob({ command: [program = "", ...args], stdin }) {
+export function runJob({ command: [program = "", ...args], stdin, status: wanted = 0 }) {
   const input = stdin === undefined ? "ignore" : openSync(stdin, "r");
   const began = performance.now();
   const { status, stderr } = spawnSync(program, args, {
@@ -29,7 +29,7 @@ export function runJob({ command: [program = "", ...args], stdin }) {
   });
   const ms = performance.now() - began;
   if (input !== "ignore") closeSync(input);
-  if (status !== 0) throw new Error(`${[program, ...args].join(" ")} exited with ${status}:\n${stderr}`);
+  if (status !== wanted) throw new Error(`${[program, ...args].join(" ")} exited with ${status}:\n${stderr}`);
   return { ms, stderr };
 }
 
@@ -46,18 +46,21 @@ export function sideBySide(a, b, rounds) {
 }
 
 /**
- * The peak resident megabytes of a Node process.
+ * What a Node process has used as it exits. The CPU time of its children is read from /proc, so this needs Linux.
  * @param {Job} job
- * @returns {number}
+ * @returns {{ megabytes: number, ownMs: number, childrenMs: number }}
  */
-export function peakMegabytes({ command: [node = "", ...args] }) {
-  const report = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
-  return (
-    Number(
-      runJob({ command: [node, "--import", report, ...args] })
-        .stderr.trim()
-        .split("\n")
-        .at(-1),
-    ) / 1024
-  );
+export function usage({ command: [node = "", ...args], status }) {
+  const probe = `import { readFileSync } from "node:fs";
+    process.on("exit", () => {
+      const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
+      const [user, system] = readFileSync("/proc/self/stat", "utf8").split(") ")[1].split(" ").slice(13, 15);
+      const childrenMs = 10 * (Number(user) + Number(system));
+      console.error(JSON.stringify({ megabytes: maxRSS / 1024, ownMs: (userCPUTime + systemCPUTime) / 1000, childrenMs }));
+    });`;
+  const { stderr } = runJob({
+    command: [node, "--import", `data:text/javascript,${encodeURIComponent(probe)}`, ...args],
+    status,
+  });
+  return JSON.parse(stderr.trim().split("\n").at(-1) ?? "");
 }

@@ -8,15 +8,20 @@ const MAX_REPORTED = 20;
 /** The cause detectors read more than is reported. */
 const MAX_KEPT = 1000;
 const MAX_VALUE_LENGTH = 2000;
+/** Long texts are compared this many characters at a time. */
+const BLOCK = 4096;
 
 /** Both texts cut to `length` around the place where they part. */
 export function excerpts(a: string, b: string, length: number): [string, string] {
   let common = 0;
+  while (common < a.length && a.slice(common, common + BLOCK) === b.slice(common, common + BLOCK)) common += BLOCK;
+  common = Math.min(common, a.length);
   while (common < a.length && a[common] === b[common]) common++;
   const from = common < length * 0.7 ? 0 : common - Math.floor(length / 3);
   const cut = (text: string): string =>
     `${from > 0 ? "…" : ""}${text.slice(from, from + length)}${text.length > from + length ? "…" : ""}`;
-  return [cut(a), cut(b)];
+  // A slice would keep the whole of a long text alive.
+  return structuredClone([cut(a), cut(b)]);
 }
 
 function textOf(value: Json | undefined): string {

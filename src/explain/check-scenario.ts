@@ -12,7 +12,7 @@ import { KnownReplies } from "../play/known-replies.js";
 import type { Screenshots } from "../play/screenshots.js";
 import type { Session } from "../play/session.js";
 import type { LockEntry } from "../suite/lock.js";
-import { readReplyDigests } from "../suite/reply-digests.js";
+import { StoredReplies } from "../suite/reply-digests.js";
 import { valuePaths } from "../suite/values-reader.js";
 import { findSteps } from "./find-steps.js";
 import { withCauses } from "./with-causes.js";
@@ -41,9 +41,8 @@ function knownRepliesOf(
   pinned: LockEntry | undefined,
 ): KnownReplies | undefined {
   if (expected) return new KnownReplies();
-  const stored = pinned && readReplyDigests(suite, scenario, pinned.rows);
-  for (const name of stored?.matched ?? []) viewing.matched.add(name);
-  return stored && new KnownReplies(stored.known);
+  const stored = pinned && StoredReplies.read(suite, scenario, pinned.rows, viewing.matched);
+  return stored && new KnownReplies(stored);
 }
 
 /** What known.json and the lock left undecided in a scenario. */

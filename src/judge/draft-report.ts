@@ -1,7 +1,14 @@
 import { digestOfText } from "../json/node-digest.js";
 import { ruleOf } from "../model/channel-rules.js";
+import type { Row } from "../model/observation.js";
 import type { CommandName, Report, ReportOf } from "../model/report.js";
 import type { Session } from "../play/session.js";
+
+function digestOfRows(rows: readonly Row[]): string {
+  const all: string[] = [];
+  for (const { digests } of rows) for (const digest of digests.values()) all.push(digest);
+  return digestOfText(all.join());
+}
 
 /** Covers all that decides a verdict but the engines, so that shards of different suites are never merged. */
 function suiteDigest({ suite, lock }: Session): string {
@@ -12,11 +19,7 @@ function suiteDigest({ suite, lock }: Session): string {
     rules,
     requires,
   ]);
-  const pinned = [...lock.entries].map(([id, { input, rows }]) => [
-    id,
-    input,
-    digestOfText(rows.map(({ digests }) => [...digests.values()]).join()),
-  ]);
+  const pinned = [...lock.entries].map(([id, { input, rows }]) => [id, input, digestOfRows(rows)]);
   const known = suite.known.map(({ entry }) => entry);
   return digestOfText(
     JSON.stringify([scenarios, pinned, known, suite.config.written, suite.config.version, suite.ruleBook.rules]),

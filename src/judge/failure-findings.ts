@@ -2,7 +2,7 @@ import type { FailureFinding } from "../model/finding.js";
 import type { Failure } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Place } from "../model/step.js";
-import { checkpointsOf } from "../play/plan.js";
+import { labelsOf } from "../play/plan.js";
 import { ticksOf } from "../play/plan-edits.js";
 import type { Play } from "../play/play-alone.js";
 
@@ -30,10 +30,7 @@ export function failureFinding(scenario: Scenario, engine: string, failure: Fail
 
 /** The label of the checkpoint that was due after `reached` of them, whether or not the play got there. */
 export function labelDue(scenario: Scenario, { rows }: Play, reached: number): string | undefined {
-  if (rows[reached]) return rows[reached].label;
-  let index = 0;
-  for (const { label } of checkpointsOf(scenario)) if (index++ === reached) return label;
-  return undefined;
+  return rows[reached]?.label ?? labelsOf(scenario)[reached];
 }
 
 /** What is wrong with a play, whatever it might be compared with. */

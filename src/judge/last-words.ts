@@ -6,14 +6,12 @@ import type { Session } from "../play/session.js";
 export async function lastWords(session: Session): Promise<Pick<Report, "findings" | "warnings">> {
   await session.closeEngines();
   const late = [...session.usedPools].flatMap((pool) =>
-    pool
-      .takeLateFaults()
-      .map(({ fault, log }) => ({
-        engine: pool.spec.name,
-        message: `after its last reply, the engine ${fault.message}`,
-        log,
-        crashed: fault.kind === "crash",
-      })),
+    pool.takeLateFaults().map(({ fault, log }) => ({
+      engine: pool.spec.name,
+      message: `after its last reply, the engine ${fault.message}`,
+      log,
+      crashed: fault.kind === "crash",
+    })),
   );
   return {
     findings: late.flatMap(({ crashed, engine, message, log }) =>

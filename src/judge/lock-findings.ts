@@ -2,15 +2,14 @@ import type { EnginePool } from "../engines/engine-pool.js";
 import { type Finding, WHOLE_SUITE } from "../model/finding.js";
 import type { Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
-import { checkpointsOf } from "../play/plan.js";
+import { labelsOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import { type LockEntry, lockFileOf, orphanIds } from "../suite/lock.js";
 import type { Suite } from "../suite/suite.js";
 
 function labelsMatch(scenario: Scenario, { rows }: LockEntry): boolean {
-  let index = 0;
-  for (const { label } of checkpointsOf(scenario)) if (rows[index++]?.label !== label) return false;
-  return index === rows.length;
+  const labels = labelsOf(scenario);
+  return labels.length === rows.length && rows.every(({ label }, i) => label === labels[i]);
 }
 
 /** Why the lock cannot judge this scenario, if it cannot. No engine is to blame. */

@@ -2,7 +2,7 @@ import type { Finding } from "../model/finding.js";
 import type { KnownEntry, ScenarioResult, Status } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { count } from "../model/words.js";
-import { checkpointsOf, labelsOf } from "../play/plan.js";
+import { labelsOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import type { Judgement } from "./judge.js";
 
@@ -30,8 +30,7 @@ function baseResult(
   compared: boolean,
   comparisons: number,
 ): ScenarioResult {
-  let checkpoints = 0;
-  if (compared) for (const _checkpoint of checkpointsOf(scenario)) checkpoints++;
+  const checkpoints = compared ? labelsOf(scenario).length : 0;
   const rules = scenario.rules.length > 0 ? scenario.rules : undefined;
 
   return {

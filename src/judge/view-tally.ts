@@ -12,6 +12,8 @@ import { voteOnField } from "./vote.js";
 /** For each channel, this many differing checkpoints list their fields, and this many are findings. All are marked. */
 const MAX_DETAILED = 20;
 const MAX_FINDINGS = 200;
+/** Larger views are not held through the replays for the sake of a cause. */
+const MAX_BYTES_KEPT = 32 * 1024 * 1024;
 
 export type ViewFindingFields = Omit<ViewFinding, "scenario" | "engine">;
 
@@ -117,10 +119,11 @@ export class ViewTallier {
     const result = needsValues ? await compareChannel(channel, expected, actual, this.#allowances) : undefined;
     const add = (list: DifferenceList | undefined, earlier: number, more: Partial<ViewFinding>): void => {
       if (earlier >= MAX_FINDINGS) return;
+      const whole = actual.bytes <= MAX_BYTES_KEPT ? result : undefined;
       const mismatch = {
-        differences: list?.kept ?? [],
-        expected: result?.expected,
-        actual: result?.actual,
+        differences: (whole && list?.kept) ?? [],
+        expected: whole?.expected,
+        actual: whole?.actual,
         bytes: actual.bytes,
       };
       findings.push({

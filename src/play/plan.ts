@@ -79,6 +79,10 @@ export function* checkpointsOf(script: Script): Generator<{ label: string; at: P
   for (const step of planOf(script)) if (step.kind === "look" && step.purpose === "checkpoint") yield step;
 }
 
+const labelsByScript = new WeakMap<Script, string[]>();
+
 export function labelsOf(script: Script): string[] {
-  return Array.from(checkpointsOf(script), ({ label }) => label);
+  const labels = labelsByScript.get(script) ?? Array.from(checkpointsOf(script), ({ label }) => label);
+  labelsByScript.set(script, labels);
+  return labels;
 }

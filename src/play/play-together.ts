@@ -55,6 +55,7 @@ export async function* playTogether(
     engines[role] ? { role, engine: engines[role] } : [],
   );
   const withOutcomes = engines.expected?.pool !== undefined;
+  const roles = playing.map(({ role }) => role);
   const streams: Stream[] = [];
   try {
     for (const [index, { engine }] of playing.entries()) {
@@ -66,9 +67,14 @@ export async function* playTogether(
       );
     }
     for (;;) {
-      const shown = await Promise.all(streams.map((stream) => advance(stream, withOutcomes)));
       const together = {} as SideBySide;
-      for (const [index, { role }] of playing.entries()) together[role] = shown[index] as UpToNext;
+      // A lock never keeps an engine waiting, and Promise.all costs a tenth of the time of a small checkpoint.
+      if (!withOutcomes)
+        for (let i = 0; i < roles.length; i++) together[roles[i] as Role] = await advance(streams[i] as Stream, false);
+      else {
+        const shown = await Promise.all(streams.map((stream) => advance(stream, true)));
+        for (const [index, role] of roles.entries()) together[role] = shown[index] as UpToNext;
+      }
       yield together;
       if (!together.actual.next || (together.expected?.next === undefined && withOutcomes)) return;
     }

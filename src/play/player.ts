@@ -5,6 +5,7 @@ import type { Failure, Observation, Outcome } from "../model/observation.js";
 import type { Plan, Step } from "../model/step.js";
 import { EngineClient } from "../rpc/engine-client.js";
 import { EngineFault } from "../rpc/engine-fault.js";
+import { collectGarbageIfHuge } from "../suite/collect-garbage.js";
 import { observeOutcome, outcomeText, requestName } from "./outcomes.js";
 import { Pipeline } from "./pipeline.js";
 import { Viewer, type ViewOptions } from "./viewer.js";
@@ -80,6 +81,8 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
         let reply = await sent.reply;
         options.signal.throwIfAborted();
         if (step.kind === "look" && reply instanceof LazyView) {
+          const { length } = reply;
+          collectGarbageIfHuge(length);
           let known = viewer.knownDigests(reply);
           if (known instanceof Promise) {
             known = await known;
@@ -87,6 +90,7 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
           }
           const checkpoint = known && viewer.lookWithoutParsing(step, reply, known, onParse);
           reply = checkpoint ? [checkpoint] : viewer.look(step, reply);
+          collectGarbageIfHuge(length);
         }
         for (const observation of Array.isArray(reply) ? (reply as Observation[]) : observe(step, reply)) {
           if (observation.kind === "failure") observation.step = step;

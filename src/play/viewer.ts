@@ -164,7 +164,7 @@ export class Viewer {
 
   look(step: LookStep, view: LazyCheckpoint): Observation[] | EngineFault {
     const { knownReplies, pinning } = this.#options;
-    const replyDigest = knownReplies || pinning ? view.digest : undefined;
+    const replyDigest = knownReplies?.isOfUse || pinning ? view.digest : undefined;
     const result = view.value;
     if (result instanceof EngineFault) return result;
     const { at } = step;

@@ -7,7 +7,6 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import type { Json, JsonObject } from "../json/json.js";
-import { LazyView } from "../json/lazy-view.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { clip } from "../model/words.js";
 import { LogTail } from "../transport/log-tail.js";
@@ -15,7 +14,7 @@ import type { Ending } from "../transport/process-tree.js";
 import type { OpenTransport, Transport } from "../transport/transport.js";
 import { checkReply } from "./check-reply.js";
 import { EngineFault } from "./engine-fault.js";
-import { findResult } from "./find-result.js";
+import { ResultFinder } from "./find-result.js";
 import { endsInReply, readMessage } from "./read-message.js";
 import { ReplyReader } from "./reply-reader.js";
 import { RequestWriter } from "./request-writer.js";
@@ -27,8 +26,15 @@ const EXIT_GRACE_MS = 2000;
 /** An engine that closes the wire is usually on its way out, and how it ends says more. */
 const CLOSED_WIRE_MS = 1000;
 
-/** A result that is parsed only when its value is asked for. What is wrong with it shows then. */
-export type LazyResult = LazyView<Json | EngineFault>;
+/** A result that has not been parsed. What is wrong with it shows when it is. */
+export class UnparsedResult {
+  constructor(
+    readonly bytes: Buffer,
+    /** That of the whole reply. */
+    readonly length: number,
+    readonly parse: () => Json | EngineFault,
+  ) {}
+}
 
 /** JSON-RPC with one engine process. Every request settles: with its result, or with the fault that ended the process. */
 export class Connection {
@@ -44,6 +50,7 @@ export class Connection {
   /** The first line of log that came on the wire. */
   strayLine: string | undefined;
   readonly #reader = new ReplyReader();
+  readonly #results = new ResultFinder();
   readonly #writer: RequestWriter;
   readonly #splitter: Splitter;
   readonly #rpc: MessageConnection;
@@ -109,11 +116,10 @@ export class Connection {
     // Replies that came in one chunk with a bad one would bury it in the log.
     if (this.fault) return;
     const id = this.#dueId;
-    const isLazy = this.#due[0]?.method === "checkpoint";
-    const result = isLazy && findResult(bytes, id as number);
+    const result = this.#due[0]?.method === "checkpoint" && this.#results.find(bytes, id as number);
     if (result) {
       this.#trace?.("<", bytes.toString());
-      this.#accept(bytes, framed, new LazyView(result, bytes.length, () => this.#parseLate(bytes, framed, id)));
+      this.#accept(bytes, framed, new UnparsedResult(result, bytes.length, () => this.#parseLate(bytes, framed, id)));
       return;
     }
     const message = readMessage(bytes, framed);
@@ -125,13 +131,7 @@ export class Connection {
     this.#trace?.("<", bytes.toString());
     const problem = checkReply(message, id);
     if (problem) this.#refuse(bytes, this.#wasSpoilt ? EngineFault.breaking("framing", SPOILT_REPLY) : problem);
-    else
-      this.#accept(
-        bytes,
-        framed,
-        isLazy ? new LazyView(undefined, bytes.length, () => message.result) : message.result,
-        message.error,
-      );
+    else this.#accept(bytes, framed, message.result, message.error);
   }
 
   #parseLate(bytes: Buffer, framed: boolean, id: number | undefined): Json | EngineFault {
@@ -200,7 +200,7 @@ export class Connection {
     });
   };
 
-  /** Gives the result to `read`, which may return a fault of its own. The result of `checkpoint` is a `LazyResult`. */
+  /** Gives the result to `read`, which may return a fault of its own. The result of `checkpoint` may come unparsed. */
   request<T, Result = Json>(method: string, params: JsonObject, read: (result: Result) => T): Promise<T | EngineFault> {
     if (this.fault) return Promise.resolve(this.fault);
     return this.#rpc.sendRequest<Result>(method, params).then(read, this.#toFault);

@@ -8,7 +8,7 @@ import { violations } from "../model/schema-errors.js";
 import * as validators from "../model/validators.js";
 import { clip } from "../model/words.js";
 import type { OpenTransport } from "../transport/transport.js";
-import { Connection, type LazyResult } from "./connection.js";
+import { Connection, UnparsedResult } from "./connection.js";
 import { EngineFault } from "./engine-fault.js";
 import type { TraceLine } from "./trace.js";
 
@@ -43,10 +43,11 @@ const readViews = shaped<CheckpointResult>(
 );
 const readSave = shaped<{ data: string }>(validators.saveResult, '{"data": "<base64>"}');
 const readPicture = shaped<Picture>(validators.screenshotResult, '{"mediaType": "…", "data": "<base64>"}');
-const toLazyCheckpoint = (result: LazyResult): LazyCheckpoint =>
-  new LazyView(result.bytes, result.length, () =>
-    result.value instanceof EngineFault ? result.value : readViews(result.value),
-  );
+function parseViews({ parse }: UnparsedResult): CheckpointResult | EngineFault {
+  const result = parse();
+  return result instanceof EngineFault ? result : readViews(result);
+}
+
 const toOutcome = (result: Json): Outcome | EngineFault => readOutcome(result) ?? ACCEPTED;
 
 export function cannotStart(spec: EngineSpec, reason: string, log = ""): HarnessError {
@@ -110,8 +111,11 @@ export class EngineClient {
 
   /** `onArrival` is called as soon as the reply is there, which may be long before its turn comes. */
   checkpoint(onArrival?: (view: LazyCheckpoint) => void): Reply<LazyCheckpoint> {
-    return this.connection.request("checkpoint", {}, (result: LazyResult) => {
-      const view = toLazyCheckpoint(result);
+    return this.connection.request("checkpoint", {}, (result: Json | UnparsedResult) => {
+      const view =
+        result instanceof UnparsedResult
+          ? new LazyView(result.bytes, result.length, () => parseViews(result))
+          : new LazyView(undefined, this.connection.largestReply, () => readViews(result));
       onArrival?.(view);
       return view;
     });

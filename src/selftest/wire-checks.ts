@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Json, JsonObject } from "../json/json.js";
-import { LazyView } from "../json/lazy-view.js";
 import type { RequestStep } from "../model/step.js";
 import { clip } from "../model/words.js";
+import { UnparsedResult } from "../rpc/connection.js";
 import type { EngineClient } from "../rpc/engine-client.js";
 import { EngineFault } from "../rpc/engine-fault.js";
 import type { OpenTransport, Transport } from "../transport/transport.js";
@@ -49,7 +49,7 @@ export class Wire {
       ["checkpoint", {}],
     ] as const) {
       const reply = await this.ask(method, params, before + requestText(method, params));
-      const result = reply instanceof LazyView ? reply.value : reply;
+      const result = reply instanceof UnparsedResult ? reply.parse() : reply;
       if (result instanceof EngineFault) this.fail(result.message);
     }
   }

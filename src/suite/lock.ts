@@ -1,5 +1,4 @@
 import { isObject } from "../json/json.js";
-import { digestOfText } from "../json/node-digest.js";
 import type { Row } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import { lockFile, singleLockFile } from "../model/validators.js";
@@ -30,7 +29,11 @@ export function lockFileOf(lock: Lock, id: string): string {
 }
 
 function toRows(written: WrittenRow[]): Row[] {
-  return written.map(({ label, ...digests }) => ({ label, digests: new Map(Object.entries(digests)) }));
+  return written.map((row) => {
+    const digests = new Map<string, string>();
+    for (const key in row) if (key !== "label") digests.set(key, row[key] as string);
+    return { label: row.label, digests };
+  });
 }
 
 function fitsLock(file: JsonFile): boolean {
@@ -90,19 +93,6 @@ export function readLock(folder: SuiteFolder, config: Config): Lock {
       "A damaged lock file can be restored from version control, or deleted and pinned again with `harness update`.";
   }
   return lock;
-}
-
-const rowDigests = new WeakMap<readonly Row[], string>();
-
-/** Covers each row's channels and their digests, in whatever order the file has them. */
-export function digestOfRows(rows: readonly Row[]): string {
-  const rowText = ({ digests }: Row): string =>
-    Array.from(digests, ([channel, digest]) => channel + digest)
-      .sort()
-      .join();
-  const digest = rowDigests.get(rows) ?? digestOfText(rows.map(rowText).join("\n"));
-  rowDigests.set(rows, digest);
-  return digest;
 }
 
 /** Lock entries that no scenario uses. */

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
+import type { MatchedPatterns } from "../compare/apply-rules.js";
 import { DIGEST_LENGTH } from "../json/digest.js";
 import { digestOfText } from "../json/node-digest.js";
 import type { Digests, Row } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
-import { digestOfRows } from "./lock.js";
 import { readBytes } from "./read-bytes.js";
 import type { Suite } from "./suite.js";
 
@@ -25,7 +25,14 @@ export interface ReplyDigests {
 /** Binds the digests to all that they depend on. If any of it has changed, the file is not used. */
 function sealOf({ config }: Suite, { input }: Scenario, rows: readonly Row[], matched: string[], hex: string): string {
   const streams = [...config.channels].filter(([, { stream }]) => stream).map(([channel]) => channel);
-  return digestOfText(JSON.stringify([input, config.written, streams, digestOfRows(rows), matched]) + hex);
+  let text = JSON.stringify([input, config.written, streams, matched]) + hex;
+  for (const { digests } of rows) {
+    const channels = [...digests.keys()];
+    if (channels.some((channel, i) => channel < (channels[i - 1] ?? ""))) channels.sort();
+    for (const channel of channels) text += `${channel}:${digests.get(channel)}`;
+    text += "\n";
+  }
+  return digestOfText(text);
 }
 
 /** A line of JSON, and then eight bytes for each row. The NUL in front makes git treat it as binary. */
@@ -41,26 +48,45 @@ export function replyDigestsFile(
   return Buffer.concat([Buffer.from(`\0${head}\n`), Buffer.from(hex, "hex")]);
 }
 
-/** Each row's digests, by the digest of its reply. A missing, damaged or stale file gives nothing, which only costs time. */
-export function readReplyDigests(
-  suite: Suite,
-  scenario: Scenario,
-  rows: readonly Row[],
-): { known: Map<string, Digests>; matched: string[] } | undefined {
-  const path = suite.folder.path(`expected/${scenario.id}${REPLIES_SUFFIX}`);
-  try {
-    if (!existsSync(path)) return undefined;
-    const bytes = readBytes(path);
+/** A scenario's stored reply digests. A missing, damaged or stale file knows no reply, which only costs time. */
+export class StoredReplies {
+  readonly #hex: string;
+  readonly #open: () => Map<string, Digests>;
+  #known: Map<string, Digests> | undefined;
+
+  /** `matched` is given the patterns that the stored replies matched, once one of them has come. */
+  private constructor(suite: Suite, scenario: Scenario, rows: readonly Row[], matched: MatchedPatterns, bytes: Buffer) {
     const end = bytes.indexOf("\n");
-    const { seal, matched } = JSON.parse(bytes.toString("utf8", 1, end));
-    const hex = bytes.toString("hex", end + 1);
-    if (seal !== sealOf(suite, scenario, rows, matched, hex)) return undefined;
-    const known = new Map(
-      rows.map(({ digests }, i) => [hex.slice(i * DIGEST_LENGTH, (i + 1) * DIGEST_LENGTH), digests]),
-    );
-    known.delete(NO_DIGEST);
-    return { known, matched };
-  } catch {
-    return undefined;
+    const head = JSON.parse(bytes.toString("utf8", 1, end));
+    this.#hex = bytes.toString("hex", end + 1);
+    this.#open = () => {
+      const known = new Map<string, Digests>();
+      if (head?.seal !== sealOf(suite, scenario, rows, head?.matched, this.#hex)) return known;
+      for (const name of head.matched) matched.add(name);
+      for (const [i, { digests }] of rows.entries())
+        known.set(this.#hex.slice(i * DIGEST_LENGTH, (i + 1) * DIGEST_LENGTH), digests);
+      known.delete(NO_DIGEST);
+      return known;
+    };
+  }
+
+  static read(
+    suite: Suite,
+    scenario: Scenario,
+    rows: readonly Row[],
+    matched: MatchedPatterns,
+  ): StoredReplies | undefined {
+    const path = suite.folder.path(`expected/${scenario.id}${REPLIES_SUFFIX}`);
+    try {
+      return existsSync(path) ? new StoredReplies(suite, scenario, rows, matched, readBytes(path)) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The digests of the row that a reply gave. The seal is not checked for an engine that sends none of the replies. */
+  get(replyDigest: string): Digests | undefined {
+    if (!this.#known && this.#hex.includes(replyDigest)) this.#known = this.#open();
+    return this.#known?.get(replyDigest);
   }
 }

@@ -5,12 +5,13 @@ import { decodeUtf8 } from "../json/decode-utf8.js";
 import { child, isObject, type Json, MAX_BYTES } from "../json/json.js";
 import { digestOf } from "../json/node-digest.js";
 import type { PinnedCheckpoint, Row, Views } from "../model/observation.js";
+import { collectGarbageIfHuge } from "./collect-garbage.js";
 import { readBytes } from "./read-bytes.js";
 import type { Suite } from "./suite.js";
 
 export const VALUES_SUFFIX = { compressed: ".views.br", text: ".views.json" } as const;
 
-/** Rows are parsed only when they are asked for. */
+/** Rows are parsed only when they are asked for, and each can be asked for once. */
 type LazyRow = () => Json;
 
 async function* compressedRows(path: string): AsyncGenerator<LazyRow> {
@@ -23,7 +24,12 @@ async function* compressedRows(path: string): AsyncGenerator<LazyRow> {
   for await (let chunk of chunks) {
     for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n")) {
       const parts = [...line, chunk.subarray(0, end)];
-      yield () => JSON.parse(Buffer.concat(parts).toString());
+      const bytes = length + end;
+      yield () => {
+        const row = JSON.parse(Buffer.concat(parts.splice(0)).toString());
+        collectGarbageIfHuge(bytes);
+        return row;
+      };
       [line, length, chunk] = [[], 0, chunk.subarray(end + 1)];
     }
     line.push(chunk);
