@@ -5,7 +5,8 @@ import { configDefaults, defineConfig } from "vitest/config";
 const SLOW = [
   "test/*.slow.test.ts",
   "test/kits*.test.ts",
-  "test/{diff,docs,fuzz,package,selftest,stock-servers,terminal,tower-rust}.test.ts",
+  "test/terminal*.test.ts",
+  "test/{bad-engines,diff,docs,fuzz,large-views,package,selftest,stock-servers,tower,tower-rust}.test.ts",
 ];
 
 export default defineConfig({

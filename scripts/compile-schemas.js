@@ -19,6 +19,7 @@ const VALIDATORS = {
   initializeResult: "messages.schema.json#/$defs/initializeResult",
   checkpointResult: "messages.schema.json#/$defs/checkpointResult",
   saveResult: "messages.schema.json#/$defs/saveResult",
+  notesResult: "messages.schema.json#/$defs/notesResult",
   screenshotResult: "messages.schema.json#/$defs/screenshotResult",
 };
 

@@ -14,10 +14,10 @@ const asSaved = (report: Report): SavedReport => JSON.parse(renderJson(report));
 
 /** Replays scenarios against the lock. Findings are in the report; a `HarnessError` means that it could not run. */
 export async function run(options: CompareOptions = {}): Promise<SavedReport> {
-  return asSaved(await running.run(options));
+  return asSaved(await running.run({ ...options, drift: true }));
 }
 
 /** Plays scenarios on the two engines of `engine`, of which the first is the expectation. */
 export async function diff(options: CompareOptions): Promise<SavedReport> {
-  return asSaved(await diffing.diff(options));
+  return asSaved(await diffing.diff({ ...options, drift: true }));
 }

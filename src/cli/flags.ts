@@ -65,6 +65,7 @@ export const scenarios = {
   defaultDescription: "all",
   describe: "Ids or globs",
 } as const;
+export const every = numberFlag("every", "Also compare after every Nth step");
 export const maxTests = numberFlag("max-tests", "The most replays that shrinking one find may take (default: 4000)", {
   least: 0,
 });

@@ -5,6 +5,7 @@ import { plainText } from "../report/plain-text.js";
 import { removeOldReports, takeWordsAfterDashes, withPlainSwitches } from "./arguments.js";
 import { auditCommand } from "./audit.js";
 import { diffCommand } from "./diff.js";
+import { explainCommand } from "./explain.js";
 import { fuzzCommand } from "./fuzz.js";
 import { hashCommand } from "./hash.js";
 import { initCommand } from "./init.js";
@@ -26,6 +27,7 @@ const COMMANDS = [
   validateCommand,
   selftestCommand,
   diffCommand,
+  explainCommand,
   fuzzCommand,
   shrinkCommand,
   auditCommand,

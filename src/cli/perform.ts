@@ -44,10 +44,13 @@ export async function onScreen(work: (surroundings: Surroundings, screen: Screen
 /** Runs a check, prints its report, writes the `--report` files and sets the exit code. */
 export function perform(
   reportFiles: string[] | undefined,
-  check: (surroundings: Surroundings) => Promise<Report>,
+  check: (surroundings: Surroundings & { drift: boolean }) => Promise<Report>,
 ): Promise<void> {
   return onScreen(async (surroundings, screen) => {
-    const report = await check(surroundings);
+    const report = await check({
+      ...surroundings,
+      drift: (reportFiles ?? []).some((path) => /\.(json|html)$/i.test(path)),
+    });
     screen.print(screen.text.report(report));
     for (const path of reportFiles ?? []) await writeOutput("--report", path, rendererFor(path)(report));
     const interrupted = (surroundings.signal.reason as Interrupted | undefined)?.exitCode;

@@ -1,4 +1,5 @@
 import type { Progress } from "../model/options.js";
+import type { ScenarioResult } from "../model/report.js";
 import { count } from "../model/words.js";
 import { plainLine } from "../report/plain-text.js";
 import { TerminalText } from "../report/terminal.js";
@@ -6,6 +7,9 @@ import { TerminalText } from "../report/terminal.js";
 const REDRAW_MS = 100;
 /** In a pipe, a long campaign says how it is doing this often. */
 const PIPE_STATUS_MS = 10_000;
+
+/** One mistake may fail thousands of scenarios, and its story names them. */
+const MAX_FAIL_LINES = 12;
 
 /** Standard output. A terminal also gets a status that is redrawn in place; a pipe gets only whole plain lines. */
 export class Screen {
@@ -15,6 +19,7 @@ export class Screen {
     !process.env.NO_COLOR && (this.#live || !["", "0"].includes(process.env.FORCE_COLOR ?? "")),
   );
   #statusLines = 0;
+  #failures = 0;
   #drawnAt = this.#live ? Number.NEGATIVE_INFINITY : performance.now();
   #unwritten = "";
   #flushing: NodeJS.Timeout | undefined;
@@ -52,12 +57,22 @@ export class Screen {
     if (this.#live) this.#statusLines = fitted.length;
   }
 
+  #scenario(result: ScenarioResult): void {
+    if (result.status !== "fail" || ++this.#failures <= MAX_FAIL_LINES) this.print([this.text.scenario(result)]);
+    else if (this.#failures === MAX_FAIL_LINES + 1) this.print(["More scenarios fail. They are counted below."]);
+  }
+
+  /** For a screen that shows one run after another. */
+  reset(): void {
+    this.#failures = 0;
+  }
+
   readonly onProgress = (progress: Progress): void => {
     if (progress.kind === "note") this.print([plainLine(progress.text)]);
-    else if (progress.kind === "scenario") this.print([this.text.scenario(progress.result)]);
+    else if (progress.kind === "scenario") this.#scenario(progress.result);
     else if (progress.kind === "check") this.print([this.text.check(progress.result)]);
     else if (progress.kind === "step")
-      this.#status([`[${progress.done}/${progress.total}] ${plainLine(progress.doing)}`]);
+      this.#status([`[${progress.done}/${progress.total}] ${plainLine(progress.doing)}`], progress.alsoInPipe);
     else {
       const { campaign, finds, seconds } = progress;
       const rate = `${count(campaign.runs, "run")}, ${Math.round(campaign.runs / seconds)} runs/s, ${count(finds, "find")}`;

@@ -1,12 +1,19 @@
 import type { Argv } from "yargs";
-import { playing, report, rule, scenarios } from "./flags.js";
+import { numberFlag, playing, report, rule, scenarios } from "./flags.js";
 import { perform } from "./perform.js";
+
+const budget = {
+  time: numberFlag("time", "Seconds for each engine, after which the checks take a sample (default: 30)", {
+    whole: false,
+  }),
+  every: numberFlag("every", "Save and load after every Nth step, however long that takes"),
+};
 
 export function selftestCommand(cli: Argv): void {
   cli.command(
     "selftest [scenarios..]",
     "Check that an engine speaks the protocol and is deterministic",
-    (command) => command.positional("scenarios", scenarios).options({ ...playing, rule, report }),
+    (command) => command.positional("scenarios", scenarios).options({ ...playing, ...budget, rule, report }),
     async (args) => {
       const { selftest } = await import("../commands/selftest.js");
       await perform(args.report, (surroundings) => selftest({ ...args, ...surroundings }));

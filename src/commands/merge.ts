@@ -1,9 +1,10 @@
 import { addDigest, type Blank } from "../compare/blank.js";
+import { withFaults } from "../explain/with-faults.js";
 import { conclude, drawnLines, isOk } from "../judge/conclude.js";
 import { WHOLE_SUITE } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Campaign, KnownUse, Remarks, Report } from "../model/report.js";
-import { listSome } from "../model/words.js";
+import { byText, listSome } from "../model/words.js";
 
 export interface ReportFile {
   file: string;
@@ -85,10 +86,11 @@ export function merge(saved: readonly ReportFile[]): Report {
   // Every shard tells of what is wrong with an engine as a whole.
   const findings = reports.flatMap((report) => report.findings).filter(({ kind }) => kind !== "stale-known");
   const written = reports.flatMap((report) => report.written ?? []);
+  const explain = reports.flatMap((report) => Object.entries(report.explain ?? {}));
   const blank: Blank = new Map();
   for (const report of reports)
     for (const [channel, digest] of Object.entries(report.blank ?? {})) addDigest(blank, channel, digest);
-  return conclude({
+  const whole = conclude({
     ...first.report,
     shard: undefined,
     scenarios: reports.flatMap((report) => report.scenarios),
@@ -98,6 +100,7 @@ export function merge(saved: readonly ReportFile[]): Report {
       ).values(),
     ],
     known: mergedKnown(reports),
+    explain: explain.length > 0 ? Object.fromEntries(explain.sort(([a], [b]) => byText(a, b))) : undefined,
     blank: blank.size > 0 ? Object.fromEntries(blank) : undefined,
     viewsCompared: reports.some(({ viewsCompared }) => viewsCompared === 0) ? 0 : undefined,
     unmatched: first.report.unmatched?.filter((rule) => reports.every(({ unmatched }) => unmatched?.includes(rule))),
@@ -106,4 +109,6 @@ export function merge(saved: readonly ReportFile[]): Report {
     warnings: own.flatMap(({ warnings }) => warnings),
     notVerified: own.flatMap(({ notVerified }) => notVerified),
   } as Report);
+  // Shards from before faults were grouped merge into the report that their own release gave.
+  return reports.every(({ shard }) => shard?.own) ? withFaults(whole) : whole;
 }

@@ -6,7 +6,7 @@ import { select } from "../suite/select.js";
 import { withSession } from "./with-session.js";
 
 /** Does an engine speak the protocol, and is it deterministic? It needs no lock and no reference. */
-export function selftest(options: SessionOptions): Promise<Report> {
+export function selftest(options: SessionOptions & { time?: number }): Promise<Report> {
   return withSession(options, { lock: false }, async (session) => {
     const hasSuite = session.suite.scenarios.length > 0 || options.scenarios?.length || options.rule?.length;
     const scenarios = hasSuite ? select(session.suite, options) : [];
@@ -14,7 +14,7 @@ export function selftest(options: SessionOptions): Promise<Report> {
     const report = { ...draftReport(session, "selftest", session.everyEngine), checks: [] };
     for (const engine of engines) {
       if (engines.length > 1) session.progress({ kind: "note", text: `${engine.name}:` });
-      await testEngine(session, engine, scenarios, report);
+      await testEngine(session, engine, scenarios, report, options.time);
       await session.closeEngines();
     }
     const findings = report.findings.map((finding) => {

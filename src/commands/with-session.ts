@@ -1,3 +1,4 @@
+import { withFaults } from "../explain/with-faults.js";
 import { conclude } from "../judge/conclude.js";
 import { adding } from "../judge/draft-report.js";
 import { lastWords } from "../judge/last-words.js";
@@ -36,6 +37,7 @@ export function withSession(
     // A command that has the whole lock has told by that which channels are blank.
     const blank =
       needs.lock || session.viewing.blank.size === 0 ? undefined : Object.fromEntries(session.viewing.blank);
-    return conclude({ ...report, blank, shard: report.shard && { ...report.shard, engines: identities(session) } });
+    const shard = report.shard && { ...report.shard, engines: identities(session) };
+    return withFaults(conclude({ ...report, blank, shard }));
   });
 }

@@ -3,6 +3,7 @@ import type { Json } from "../json/json.js";
 import { toPointer } from "../json/pointer.js";
 import type { Difference, FieldDifference } from "../model/finding.js";
 import { diffValues } from "./diff-values.js";
+import { byPattern } from "./fold-paths.js";
 
 const MAX_REPORTED = 20;
 /** The cause detectors read more than is reported. */
@@ -58,7 +59,10 @@ export class DifferenceList {
 
   /** The members of a finding, with paths that start at `prefix`. */
   report(prefix: readonly string[]): { differences: Difference[]; omitted?: number } {
-    const differences = this.kept.slice(0, MAX_REPORTED).map((difference) => reported(prefix, difference));
+    // Where not all can be listed, each pattern has its first.
+    const firsts = [...byPattern(this.kept, ({ path }) => [...prefix, ...path]).values()].map(([first]) => first);
+    const listed = new Set([...new Set([...firsts, ...this.kept])].slice(0, MAX_REPORTED));
+    const differences = this.kept.filter((one) => listed.has(one)).map((difference) => reported(prefix, difference));
     return { differences, omitted: this.total - differences.length || undefined };
   }
 }

@@ -9,6 +9,8 @@ import type { KnownEntry } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { type LiveEngine, lockAsEngine, missingFeatures } from "../play/engine.js";
 import { KnownReplies } from "../play/known-replies.js";
+import { movesOf } from "../play/plan.js";
+import { everyNth } from "../play/plan-edits.js";
 import type { Screenshots } from "../play/screenshots.js";
 import type { Session } from "../play/session.js";
 import type { LockEntry } from "../suite/lock.js";
@@ -100,7 +102,9 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
     third: (await missingFeatures(scenario, [checked.third])) ? undefined : checked.third,
   };
   const entries = knownEntries(session.suite, id, actual.name);
-  const comparison = { scenario, engines, allowances: allowancesOf(session.suite, id, engines, entries) };
+  const { every } = session.options;
+  const between = every && checked.expected ? everyNth(every, movesOf(scenario)) : undefined;
+  const comparison = { scenario, engines, between, allowances: allowancesOf(session.suite, id, engines, entries) };
   const pictured = { ...comparison, engines: { ...engines, actual: screenshots?.of(actual, id) ?? actual } };
 
   const judgement = {

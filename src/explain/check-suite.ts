@@ -1,13 +1,15 @@
 import { addingAll, draftReport, unmatchedRules } from "../judge/draft-report.js";
 import { checkVersion } from "../judge/lock-findings.js";
 import type { Verdict } from "../judge/verdict.js";
-import type { KnownUse, ReportOf } from "../model/report.js";
+import { isOpen } from "../model/finding.js";
+import type { KnownUse, Report, ReportOf } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
-import { count } from "../model/words.js";
+import { byText, count } from "../model/words.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
 import { inShard, select } from "../suite/select.js";
 import { type CheckedEngines, checkScenario } from "./check-scenario.js";
+import { withDrift } from "./drift.js";
 
 function knownUses({ suite }: Session, engine: string, verdicts: readonly Verdict[]): KnownUse[] {
   return suite.known
@@ -43,6 +45,21 @@ function checkEach(session: Session, scenarios: Scenario[], checked: CheckedEngi
   );
 }
 
+/** The same selection, since lines are ranked against the steps that agree in all of it. */
+function explainCommands(session: Session, { findings, engines, against }: Report): Record<string, string> | undefined {
+  const { scenarios = [], rule = [] } = session.options;
+  const inPlay = new Set(findings.filter((finding) => isOpen(finding) && finding.at).map(({ engine }) => engine));
+  const commands = [...inPlay].sort(byText).map((engine) => [
+    engine,
+    session.commandLine(
+      ["explain", ...scenarios],
+      against === undefined ? [engine] : [against, ...engines],
+      rule.map((id) => `--rule=${id}`),
+    ),
+  ]);
+  return commands.length > 0 ? Object.fromEntries(commands) : undefined;
+}
+
 /** Checks the selected scenarios in one pass after another. The report is not yet concluded. */
 export async function checkSuite(
   session: Session,
@@ -75,5 +92,9 @@ export async function checkSuite(
     report.known = [...(report.known ?? []), ...knownUses(session, actual.name, verdicts)];
     await session.closeEngines();
   }
-  return { ...report, unmatched: report.suite.selection ? undefined : unmatchedRules(session) };
+  return {
+    ...(session.options.drift ? await withDrift(session, report) : report),
+    unmatched: report.suite.selection ? undefined : unmatchedRules(session),
+    explain: explainCommands(session, report),
+  };
 }

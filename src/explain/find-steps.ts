@@ -2,7 +2,7 @@ import type { Judgement } from "../judge/judge.js";
 import { type Finding, isOpen } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Engine } from "../play/engine.js";
-import { findFlakiness } from "./flaky.js";
+import { findFlakiness, findOrderByAddress } from "./flaky.js";
 import { locateFailures } from "./locate-failures.js";
 import { canPinpoint, pinpoint, Unsteady } from "./pinpoint.js";
 
@@ -47,7 +47,11 @@ export async function findSteps(
   // Pinpointing has held fresh processes to every view of the first play.
   const hasRepeated = Array.isArray(pinpointed) && open.every(({ kind }) => kind === "view");
   // A second wait for a hang would double the time to a verdict, and tell little.
-  const flaky = hasRepeated || open.some(({ kind }) => kind === "timeout") ? undefined : await findFlakiness(judgement);
+  const mayVary = !hasRepeated && !open.some(({ kind }) => kind === "timeout");
+  const movedByProbes = typeof pinpointed === "string" && reference?.pool !== judgement.comparison.engines.actual.pool;
+  const flaky = mayVary
+    ? ((await findFlakiness(judgement)) ?? (movedByProbes ? await findOrderByAddress(judgement) : undefined))
+    : undefined;
   for (
     let tries = flaky && !flaky.passes && pinpoints ? TRIES_WHEN_FLAKY : 0;
     tries > 0 && reference && !Array.isArray(pinpointed);

@@ -1,6 +1,10 @@
 import { sameRow } from "../compare/compare-checkpoints.js";
-import { type Judgement, judge } from "../judge/judge.js";
+import { NO_ALLOWANCES } from "../compare/compare-view.js";
+import { AT_FIRST_FINDING, type Judgement, judge } from "../judge/judge.js";
 import { type Finding, isOpen } from "../model/finding.js";
+import type { Engine } from "../play/engine.js";
+import { cutAlike, withHarmlessChanges } from "../play/harmless-changes.js";
+import { movesOf } from "../play/plan.js";
 import type { Play } from "../play/play-alone.js";
 import { ROLES } from "../play/play-together.js";
 
@@ -12,7 +16,7 @@ function diverges(a: Play, b: Play): boolean {
 
 export interface Flakiness {
   finding: Finding;
-  /** Whether the scenario passes in a fresh process, so that no replay will show its difference. */
+  /** Whether no replay will show its difference again, as where it passes in a fresh process. */
   passes: boolean;
 }
 
@@ -31,4 +35,21 @@ export async function findFlakiness({ comparison, plays }: Judgement): Promise<F
     finding: { scenario: scenario.id, engine: engines[role ?? "actual"]?.name ?? "", kind: "flaky", message },
     passes,
   };
+}
+
+/** An engine may repeat itself only as long as its memory lies the same. Probes, among much else, then change its game. */
+export async function findOrderByAddress({ comparison }: Judgement): Promise<Flakiness | undefined> {
+  const { scenario, engines } = comparison;
+  const moves = movesOf(scenario);
+  for (const engine of [engines.actual, engines.expected].filter((one) => one?.pool) as Engine[]) {
+    for (const variant of [1, 2, 3]) {
+      const pair = { expected: cutAlike(engine, moves), actual: withHarmlessChanges(engine, moves, variant) };
+      const { findings } = await judge({ scenario, engines: pair, allowances: NO_ALLOWANCES }, AT_FIRST_FINDING);
+      if (findings[0]?.kind !== "view") continue;
+      const message =
+        "the engine is not repeatable: with another size of environment and a stirred heap, it plays differently. Look for an order by address or by hash, or for memory that is read before it is written";
+      return { finding: { scenario: scenario.id, engine: engine.name, kind: "flaky", message }, passes: true };
+    }
+  }
+  return undefined;
 }

@@ -99,8 +99,11 @@ class Pinpointer {
       for (const role of ROLES) {
         const { before = [], next } = together[role] ?? {};
         for (const seen of before) {
-          if (seen.kind === "screenshot" && seen.picture.data.length <= MAX_PICTURE_LENGTH)
-            this.#pictures.set(seen.at.move, { ...this.#pictures.get(seen.at.move), [role]: seen.picture });
+          if (seen.kind === "screenshot") {
+            const kept =
+              seen.picture.data.length <= MAX_PICTURE_LENGTH ? { [role]: seen.picture } : ({ tooLarge: true } as const);
+            this.#pictures.set(seen.at.move, { ...this.#pictures.get(seen.at.move), ...kept });
+          }
           const needed = this.#searches.some(({ to }) => probedMove < to);
           if (seen.kind === "failure" && seen.fatal && needed) throw new Unsteady(role, seen.message);
         }
@@ -139,9 +142,18 @@ class Pinpointer {
       expected: expected.values().views.get(channel),
       actual: actual.values().views.get(channel),
     });
-    const [after, later] = [probes.get(to + 1), probes.get(to + 2)];
-    const amongTicks = before && after && later && later.actual.at.tick - before.actual.at.tick === 3;
-    const around = amongTicks ? ([pair(before), pair(after), pair(later)] as const) : undefined;
+    /** The views at a move, where only ticks lie between that and this step, and this step is one too. */
+    const amongTicks = (move: number): ViewPair[] => {
+      const [first, last] = [probes.get(Math.min(move, to - 1)), probes.get(Math.max(move, to))];
+      const onlyTicks =
+        first && last && last.actual.at.tick - first.actual.at.tick === last.actual.at.move - first.actual.at.move;
+      return onlyTicks ? [pair(move < to ? first : last)] : [];
+    };
+    const around = {
+      earlier: amongTicks(to - 2)[0],
+      before: before && pair(before),
+      following: [to + 1, to + 2].flatMap(amongTicks),
+    };
     const elsewhere: FieldDifference[] = [];
     for (const other of differingChannels(here.expected, here.actual)) {
       if (other !== channel && here.expected.digests.has(other))
@@ -157,14 +169,15 @@ class Pinpointer {
         : finding.message,
       after: to - 1,
       pictures: this.#pictures.get(to),
-      mismatch: { differences: differences.kept, ...pair(here), elsewhere, around, bytes },
+      mismatch: { differences: differences.kept, ...pair(here), elsewhere, ...around, bytes },
     };
   }
 
   /** Looks at each search's one move, with a picture, and at the ticks around it. */
   async #inspect(): Promise<Map<Finding, Finding>> {
     const targets = this.#searches.map(({ to }) => to);
-    const near = ({ to, bytes }: Search): number[] => (bytes > MAX_BYTES_AROUND ? [to] : [to - 1, to, to + 1, to + 2]);
+    const near = ({ to, bytes }: Search): number[] =>
+      bytes > MAX_BYTES_AROUND ? [to] : [to - 2, to - 1, to, to + 1, to + 2];
     const moves = ascending(this.#searches.flatMap(near)).filter((move) => move >= 0);
     const steps = (at: Place): Step[] =>
       targets.includes(at.move) ? [probe(at), { kind: "screenshot", label: "", at }] : [probe(at)];

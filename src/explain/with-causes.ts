@@ -1,15 +1,27 @@
+import { foldedDifferences } from "../compare/fold-paths.js";
+import { gridOf } from "../compare/grid.js";
 import { type Finding, isOpen } from "../model/finding.js";
-import { findCause, mayBeKnockOn } from "./causes/find-cause.js";
+import { findCause, findHints } from "./causes/find-cause.js";
+import { possibleRounding } from "./causes/rounding.js";
 
-/** The findings of one scenario, each channel's first difference with its likely cause. */
+/** The findings of one scenario, each channel's first difference with its patterns and its likely cause. */
 export function withCauses(findings: readonly Finding[]): Finding[] {
   const moveOf = ({ at }: Finding): number => at?.move ?? 0;
   const earliest = Math.min(...findings.filter((finding) => finding.mismatch && isOpen(finding)).map(moveOf));
   return findings.map((finding) => {
     if (finding.kind !== "view" || !finding.mismatch) return finding;
-    const cause = findCause(finding.mismatch);
-    // A channel that differs later than another may only be showing that one's effects, so its hint would mislead.
-    const isEffect = cause && isOpen(finding) && moveOf(finding) > earliest && mayBeKnockOn(cause);
-    return { ...finding, cause: isEffect ? null : cause };
+    const { mismatch, channel = "" } = finding;
+    // A channel that differs later than another may only be showing that one's effects, so most causes would mislead.
+    const mayBeEffect = isOpen(finding) && moveOf(finding) > earliest;
+    const cause = findCause(mismatch, mayBeEffect);
+    const hints = cause ? [] : findHints(channel, mismatch, mayBeEffect);
+    return {
+      ...finding,
+      patterns: foldedDifferences(channel, mismatch),
+      grid: gridOf(channel, mismatch),
+      cause,
+      hints: hints.length > 0 ? hints : undefined,
+      unconfirmed: cause || mayBeEffect ? undefined : possibleRounding(mismatch),
+    };
   });
 }

@@ -75,6 +75,18 @@ export function isOk(report: Report): boolean {
   );
 }
 
+/** A difference that heals between two checkpoints passes. */
+function unseenSteps({ command, scenarios }: Report): string[] {
+  const steps = scenarios.flatMap((result) => (result.status === "fail" ? [] : (result.steps ?? [])));
+  const [total = 0, compared = 0] = (["total", "compared"] as const).map((of) =>
+    steps.reduce((sum, one) => sum + one[of], 0),
+  );
+  if ((command !== "run" && command !== "diff") || compared >= total) return [];
+  return [
+    `what heals between checkpoints: views were compared after ${compared} of ${count(total, "step")}. \`harness diff --every 1\` compares after each`,
+  ];
+}
+
 /** The lines that follow from a report's facts. A merge draws them again from the whole. */
 export function drawnLines(report: Report): Remarks {
   const { suite, shard, scenarios, unmatched = [], rules = [], campaign } = report;
@@ -83,6 +95,7 @@ export function drawnLines(report: Report): Remarks {
   const notVerified = [
     ...enginesComparedOnNothing(report).map((engine) => `${engine}: it was compared on nothing, so it cannot pass`),
     ...(shard ? [] : blankOf(report)).map((channel) => `the channel "${channel}": ${blankProblem(channel)}`),
+    ...unseenSteps(report),
     ...rules
       .filter(({ cited }) => cited === 0)
       .map(({ id, uncovered }) => `the rule ${id}: ${uncovered ?? "no scenario cites it"}`),

@@ -36,7 +36,9 @@ export function draftReport<Command extends CommandName>(
   const selection = [...(options.scenarios ?? []), ...(options.rule ?? []).map((id) => `--rule ${id}`)];
   const { rules, gaps } = suite.ruleBook;
   const judgesRules = rules.length > 0 && (command === "run" || command === "diff");
+  const derived = Object.keys(suite.config.written).filter((channel) => suite.config.written[channel]?.derived);
   return {
+    derived: derived.length > 0 ? derived : undefined,
     format: 1,
     ok: false,
     command,

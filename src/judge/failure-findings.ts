@@ -2,13 +2,27 @@ import type { FailureFinding } from "../model/finding.js";
 import type { Failure } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Place } from "../model/step.js";
-import { labelsOf } from "../play/plan.js";
+import { labelsOf, movesOf } from "../play/plan.js";
 import { ticksOf } from "../play/plan-edits.js";
 import type { Play } from "../play/play-alone.js";
 
 /** The members that place a finding at a step. */
-export function stepFields(scenario: Scenario, at: Place): Pick<FailureFinding, "command" | "tick" | "source" | "at"> {
-  return { command: at.command < 0 ? undefined : at.command, tick: at.tick, source: scenario.source(at.command), at };
+export function stepFields(
+  scenario: Scenario,
+  at: Place,
+): Pick<FailureFinding, "command" | "tick" | "op" | "afterReload" | "source" | "at"> {
+  const command = scenario.commands[at.command];
+  const earlier = scenario.commands.slice(0, Math.max(0, at.command));
+  const previous = earlier.findLast(({ kind }) => kind !== "checkpoint" && kind !== "expect");
+  const afterReload = previous?.kind === "reload" && movesOf({ ...scenario, commands: earlier }) === at.move - 1;
+  return {
+    command: command && at.command,
+    tick: at.tick,
+    op: command?.kind === "engine" ? command.op : command?.kind,
+    afterReload: afterReload || undefined,
+    source: scenario.source(at.command),
+    at,
+  };
 }
 
 export function failureFinding(scenario: Scenario, engine: string, failure: Failure): FailureFinding {

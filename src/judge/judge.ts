@@ -3,10 +3,11 @@ import type { Allowances } from "../compare/compare-view.js";
 import type { Finding } from "../model/finding.js";
 import type { Checkpoint, ObservedOutcome } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
-import type { Plan } from "../model/step.js";
+import type { Place, Plan, Step } from "../model/step.js";
 import { count } from "../model/words.js";
 import { outcomeText } from "../play/outcomes.js";
 import { planOf } from "../play/plan.js";
+import { insertAt } from "../play/plan-edits.js";
 import { addFailure, emptyPlay, type Play } from "../play/play-alone.js";
 import { type ComparedEngines, playTogether, ROLES, type Role, type SideBySide } from "../play/play-together.js";
 import type { PlayOptions } from "../play/player.js";
@@ -23,6 +24,8 @@ export interface Comparison {
   allowances: Allowances;
   /** The default is the scenario's own plan. */
   plan?: () => Plan;
+  /** The moves after which two live engines are also compared. */
+  between?: readonly number[];
 }
 
 /** All that one play of a comparison showed. */
@@ -36,6 +39,8 @@ export interface Judgement {
   /** Outcomes compared, and assertions checked. */
   assertions: number;
   uncheckedExpects: number;
+  /** After how many steps the views were compared. */
+  comparedSteps: number;
 }
 
 export function planOfComparison({ scenario, plan }: Comparison): Plan {
@@ -54,6 +59,7 @@ class Judge {
   #assertions = 0;
   #uncheckedExpects = 0;
   #lastMove = 0;
+  #comparedSteps = 0;
   #dissent: string | undefined;
 
   constructor(comparison: Comparison) {
@@ -76,6 +82,7 @@ class Judge {
       caveats: this.#caveats,
       assertions: this.#assertions,
       uncheckedExpects: this.#uncheckedExpects,
+      comparedSteps: this.#comparedSteps,
     };
   }
 
@@ -113,10 +120,12 @@ class Judge {
     return theirs.ok === outcome.ok;
   }
 
-  #record(expected: AnyCheckpoint | undefined, { label, digests, at, caveats }: Checkpoint): void {
+  #record(expected: AnyCheckpoint | undefined, { label, digests, at, caveats, probe }: Checkpoint): void {
+    if (at.move > this.#lastMove) this.#comparedSteps++;
+    this.#lastMove = at.move;
+    if (probe) return;
     if (expected) this.#plays.expected.rows.push({ label, digests: expected.digests });
     this.#plays.actual.rows.push({ label, digests });
-    this.#lastMove = at.move;
     for (const caveat of expected?.kind === "checkpoint" ? expected.caveats.concat(caveats) : caveats) {
       if (this.#caveats.size < MAX_CAVEATS) this.#caveats.add(caveat);
     }
@@ -148,7 +157,8 @@ class Judge {
     if (expected?.kind === "outcome")
       return actual?.kind === "outcome" && this.#takeOutcomes(together, expected, actual);
     if (actual?.kind !== "checkpoint" || (engines.expected && !expected)) return true;
-    if (expected && !this.#views.takeIfPlain(expected, actual)) return this.#compare(together, expected, actual);
+    if (expected && (actual.probe || !this.#views.takeIfPlain(expected, actual)))
+      return this.#compare(together, expected, actual);
     this.#record(expected, actual);
     return true;
   }
@@ -164,7 +174,11 @@ export const AT_FIRST_FINDING: JudgeOptions = { stop: (findings) => findings.len
 /** Plays a comparison once, and says what differs. It excuses only by its allowances, and explains nothing. */
 export async function judge(comparison: Comparison, { stop, ...options }: JudgeOptions = {}): Promise<Judgement> {
   const judging = new Judge(comparison);
-  for await (const together of playTogether(comparison.engines, () => planOfComparison(comparison), options)) {
+  const { engines, between } = comparison;
+  const look = (at: Place): Step[] => [{ kind: "look", purpose: "probe", label: `step ${at.move}`, recent: true, at }];
+  const plan = (): Plan =>
+    between ? insertAt(planOfComparison(comparison), between, look) : planOfComparison(comparison);
+  for await (const together of playTogether(engines, plan, options)) {
     const goesOn = judging.take(together);
     if (!(goesOn === true || (await goesOn)) || stop?.(judging.findings)) break;
   }

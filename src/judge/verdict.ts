@@ -2,9 +2,10 @@ import type { Finding } from "../model/finding.js";
 import type { KnownEntry, ScenarioResult, Status } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { count } from "../model/words.js";
-import { labelsOf } from "../play/plan.js";
+import { labelsOf, movesOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import type { Judgement } from "./judge.js";
+import { withTyped } from "./transcript.js";
 
 /** All that one scenario on one engine adds to a report. */
 export interface Verdict {
@@ -62,10 +63,11 @@ export function unplayed(scenario: Scenario, engine: string, findings: Finding[]
 export function skipped(session: Session, scenario: Scenario, engine: string, why: string): Verdict {
   const message = `${why}, and --no-skips is set`;
   const failure = { scenario: scenario.id, engine, kind: "protocol", message, source: scenario.source(-1) } as const;
-  return unplayed(scenario, engine, session.options.noSkips ? [failure] : [], `skipped, as ${why}`);
+  const verdict = unplayed(scenario, engine, session.options.noSkips ? [failure] : [], `skipped, as ${why}`);
+  return { ...verdict, result: { ...verdict.result, skipped: why } };
 }
 
-function resultOf({ comparison, views, assertions }: Judgement, findings: Finding[]): ScenarioResult {
+function resultOf({ comparison, views, assertions, comparedSteps }: Judgement, findings: Finding[]): ScenarioResult {
   const { scenario, engines } = comparison;
   const result = baseResult(
     scenario,
@@ -83,10 +85,11 @@ function resultOf({ comparison, views, assertions }: Judgement, findings: Findin
     ...result,
     status: comparedNoView ? "skip" : result.status,
     agreed: views.agreed,
+    steps: result.checkpoints > 0 ? { total: movesOf(scenario), compared: comparedSteps } : undefined,
     labels: views.agreed < result.checkpoints ? labelsOf(scenario) : undefined,
     channels: Object.fromEntries(channels),
     tolerated: views.tolerated || undefined,
-    transcript: views.transcript,
+    transcript: views.transcript && withTyped(scenario, views.transcript),
   };
 }
 

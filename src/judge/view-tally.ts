@@ -1,4 +1,4 @@
-import { type AnyCheckpoint, channelsOf, compareChannel } from "../compare/compare-checkpoints.js";
+import { type AnyCheckpoint, channelsOf, compareChannel, differingChannels } from "../compare/compare-checkpoints.js";
 import type { Allowances } from "../compare/compare-view.js";
 import type { DifferenceList } from "../compare/difference-list.js";
 import type { ViewFinding } from "../model/finding.js";
@@ -129,7 +129,7 @@ export class ViewTallier {
       findings.push({
         kind: "view",
         message: "",
-        label: actual.label,
+        label: actual.probe ? undefined : actual.label,
         channel,
         ...more,
         ...(list && earlier < MAX_DETAILED ? list.report([channel]) : { differences: [] }),
@@ -162,7 +162,21 @@ export class ViewTallier {
     return isCompared;
   }
 
+  /** A look between checkpoints has no mark. It adds only a channel's first difference, open or known. */
+  async #compareBetween(pair: Pair): Promise<ViewFindingFields[]> {
+    const findings: ViewFindingFields[] = [];
+    for (const channel of differingChannels(pair.expected, pair.actual).filter((name) => this.#isCompared(name))) {
+      const { open = 0, known = 0 } = this.#differed.get(channel) ?? {};
+      const found: ViewFindingFields[] = [];
+      if (open === 0) await this.#examine(pair, channel, found);
+      const message = `between checkpoints, ${channel} differs`;
+      findings.push(...found.filter((one) => !one.known || known === 0).map((one) => ({ ...one, message })));
+    }
+    return findings;
+  }
+
   async compare(together: SideBySide, expected: AnyCheckpoint, actual: Checkpoint): Promise<ViewFindingFields[]> {
+    if (actual.probe) return this.#compareBetween({ together, expected, actual });
     this.#catchUp();
     const [tally, pair] = [this.#tally, { together, expected, actual }];
     const findings: ViewFindingFields[] = [];

@@ -1,3 +1,14 @@
+export type CoverageToolName = "python" | "node" | "go" | "gcc" | "llvm" | "lcov";
+
+/** How to count the lines that an engine runs. `build` and `command` default to the engine's own. */
+export interface CoverageSpec {
+  tool: CoverageToolName;
+  root?: string;
+  build?: string | string[];
+  command?: string[];
+  report?: string | string[];
+}
+
 /** How to start an engine. */
 export interface EngineSpec {
   /** Its name in harness.json, else its command line as typed. */
@@ -19,6 +30,8 @@ export interface EngineSpec {
   channels?: string[];
   /** Channels that are streams on this engine, whatever they are on the others. */
   streams?: string[];
+  /** As harness.json has it, or as its command line shows. */
+  coverage?: CoverageSpec;
   /** What to add when its program is not found. */
   notFoundHint?: string;
 }

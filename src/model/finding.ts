@@ -1,4 +1,5 @@
 import type { Json } from "../json/json.js";
+import type { Drift, FoldedPath, Grid, Hint, Inside } from "./evidence.js";
 import type { Place } from "./step.js";
 
 export type FindingKind =
@@ -20,6 +21,7 @@ export type CauseId =
   | "last-bits"
   | "rounding"
   | "wraparound"
+  | "signed-remainder"
   | "order"
   | "swapped"
   | "rng-draws"
@@ -31,6 +33,11 @@ export type CauseId =
 export interface Cause {
   id: CauseId;
   evidence: string;
+}
+
+export interface UnconfirmedCause extends Cause {
+  /** What was lost in each pair of numbers. */
+  residues: number[];
 }
 
 /** One field that differs. A side that lacks the field has no member here. */
@@ -48,7 +55,7 @@ export interface Picture {
 }
 
 /** A finding as a JSON report has it, and as the package exports it. */
-export interface SavedFinding {
+export interface SavedFinding extends Inside {
   scenario: string;
   engine: string;
   kind: FindingKind;
@@ -61,12 +68,23 @@ export interface SavedFinding {
   command?: number;
   /** Single ticks run since the start. For a view, only once it is pinpointed. */
   tick?: number;
+  /** The op of that command. */
+  op?: string;
+  /** Set where the step just before was a `reload`. */
+  afterReload?: true;
   /** `file:line` of the command. */
   source?: string;
   differences?: Difference[];
   /** How many more fields differ than `differences` lists. */
   omitted?: number;
+  /** The differences by pattern, where several are alike. */
+  patterns?: FoldedPath[];
+  grid?: Grid;
+  drift?: Drift;
   cause?: Cause | null;
+  hints?: Hint[];
+  /** Only in a shard: a cause that one pair of numbers fits, and that another scenario must bear out. */
+  unconfirmed?: UnconfirmedCause;
   caveats?: string[];
   known?: true;
   /** Why it is known, from known.json. */
@@ -74,7 +92,8 @@ export interface SavedFinding {
   rules?: string[];
   /** With a third engine: the one that the other two disagree with, or null when all three differ. */
   alone?: string | null;
-  pictures?: { expected?: Picture; actual?: Picture };
+  /** `tooLarge` says that an engine gave one that is not kept. */
+  pictures?: { expected?: Picture; actual?: Picture; tooLarge?: true };
   /** The id of the self-test's check. */
   check?: string;
   /** What the self-test sent, and what it suggests. */
@@ -100,8 +119,12 @@ export interface Mismatch extends ViewPair {
   differences: readonly FieldDifference[];
   /** What differs in the other channels at the same step, where the step is known. */
   elsewhere?: readonly FieldDifference[];
-  /** Both views one tick earlier, one tick later and two ticks later, where the engines could be asked. */
-  around?: readonly [ViewPair, ViewPair, ViewPair];
+  /** Both views one step earlier, where the step is known. */
+  before?: ViewPair;
+  /** Both views two steps earlier, where those two steps are ticks. */
+  earlier?: ViewPair;
+  /** Both views after each of the next two steps, as far as this step and those are ticks. */
+  following?: readonly ViewPair[];
 }
 
 /** What later stages need of a finding, and no saved report holds. */
@@ -123,9 +146,10 @@ export type Case<All, Needed extends keyof All, Optional extends keyof All> = Re
 type Members = SavedFinding & Unsaved;
 type Always = "scenario" | "engine" | "kind" | "message";
 type Anywhere = "source" | "rules" | "repro" | "known" | "why";
-type InPlay =
-  Anywhere | "label" | "channel" | "command" | "tick" | "differences" | "omitted" | "alone" | "at" | "after" | "log";
-type OfViews = "rank" | "cause" | "caveats" | "pictures" | "mismatch";
+type AtStep = "command" | "tick" | "op" | "afterReload" | "at" | "after";
+type InPlay = Anywhere | AtStep | keyof Inside | "label" | "channel" | "differences" | "omitted" | "alone" | "log";
+type OfCauses = "cause" | "hints" | "unconfirmed" | "mismatch";
+type OfViews = OfCauses | "rank" | "caveats" | "pictures" | "patterns" | "grid" | "drift";
 type FindingCase<Kind extends FindingKind, Needed extends keyof Members, Optional extends keyof Members> = {
   kind: Kind;
 } & Case<Members, Always | Needed, Optional>;

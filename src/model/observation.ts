@@ -1,4 +1,5 @@
 import type { Json } from "../json/json.js";
+import type { Note } from "./evidence.js";
 import type { Difference, FailureKind, Picture } from "./finding.js";
 import type { Place, Step } from "./step.js";
 
@@ -74,6 +75,7 @@ export type Observation =
   | Failure
   | { kind: "expect"; at: Place; path: string; checked: boolean }
   | { kind: "save"; at: Place; data: string }
+  | { kind: "notes"; at: Place; notes: Note[]; dropped?: number }
   | { kind: "screenshot"; at: Place; label: string; picture: Picture };
 
 /** A lock's row, standing where a live engine's checkpoint would. */

@@ -2,7 +2,7 @@ import type { Campaign, CheckResult, ScenarioResult, Shard } from "./report.js";
 
 export type Progress =
   | { kind: "note"; text: string }
-  | { kind: "step"; doing: string; done: number; total: number }
+  | { kind: "step"; doing: string; done: number; total: number; alsoInPipe?: boolean }
   | { kind: "scenario"; result: ScenarioResult }
   | { kind: "check"; result: CheckResult }
   | { kind: "campaign"; campaign: Campaign; finds: number; seconds: number; last: boolean };
@@ -34,6 +34,8 @@ export interface CompareOptions extends Options {
   shard?: Shard;
   /** Fail a scenario that the engine lacks a feature for. */
   noSkips?: boolean;
+  /** With two live engines, also compare after every Nth step. */
+  every?: number;
 }
 
 /** What only the command line passes. */

@@ -6,6 +6,10 @@ export type Status = "pass" | "fail" | "known" | "skip";
 export interface Turn {
   label: string;
   channel: string;
+  /** The commands since the checkpoint before. */
+  typed?: string;
+  /** Set where the two differ by the channel's rules. */
+  differs?: true;
   expected?: string;
   actual: string;
 }
@@ -19,6 +23,10 @@ export interface ScenarioResult {
   agreed: number;
   /** Views compared and assertions checked. */
   comparisons: number;
+  /** How many steps the scenario has, and after how many of them the views were compared. */
+  steps?: { total: number; compared: number };
+  /** Why it was skipped. */
+  skipped?: string;
   /** The labels that were reached. Left out when all agreed. */
   labels?: string[];
   /** For each channel, a character a checkpoint: `=` agrees, `~` within tolerance, `k` known, `x` differs, `-` not compared. */
@@ -27,6 +35,22 @@ export interface ScenarioResult {
   tolerated?: number;
   rules?: string[];
   transcript?: Turn[];
+}
+
+/** Findings that look like one mistake. */
+export interface Fault {
+  engine: string;
+  /** The pattern of its root field, where it has one. */
+  path?: string;
+  /** Indices into the report's findings, the one to start from first. */
+  findings: number[];
+}
+
+/** What no scenario runs of one source file. Each of `lines` is a first and a last line. */
+export interface UnrunCode {
+  file: string;
+  functions: { name: string; line: number }[];
+  lines: [number, number][];
 }
 
 export interface KnownEntry {
@@ -112,6 +136,12 @@ export interface SavedReport {
   against?: string;
   scenarios: ScenarioResult[];
   findings: SavedFinding[];
+  /** Left out of a shard, and where nothing is open. */
+  faults?: Fault[];
+  /** The channels that harness.json calls derived. */
+  derived?: string[];
+  /** For each engine, the command that looks inside its faults. */
+  explain?: Record<string, string>;
   known?: KnownUse[];
   rules?: RuleState[];
   /** Channels and patterns of harness.json that matched nothing. */
@@ -127,6 +157,7 @@ export interface SavedReport {
   viewsCompared?: 0;
   written?: Written[];
   audit?: { tried: number; total: number };
+  lines?: { run: number; total: number; unrun: UnrunCode[] };
   warnings: string[];
   notVerified: string[];
 }
@@ -141,16 +172,16 @@ type Always = "format" | "ok" | "command" | "suite" | "engines" | "scenarios" | 
 type ReportCase<Command extends CommandName, Optional extends keyof Members> = { command: Command } & Case<
   Members,
   Always,
-  Optional | "blank" | "shard"
+  Optional | "blank" | "shard" | "faults" | "derived"
 >;
 
 /** What each command gives. */
 export type Report =
-  | ReportCase<"run" | "diff", "against" | "known" | "rules" | "unmatched">
+  | ReportCase<"run" | "diff", "against" | "known" | "rules" | "unmatched" | "explain">
   | ReportCase<"update", "changes" | "refused" | "unmatched">
   | ReportCase<"validate", never>
   | ReportCase<"selftest", "checks">
   | ReportCase<"fuzz" | "shrink", "against" | "campaign" | "written" | "viewsCompared">
-  | ReportCase<"audit", "audit">;
+  | ReportCase<"audit", "audit" | "lines">;
 
 export type ReportOf<Command extends CommandName> = Report & { command: Command };

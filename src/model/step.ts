@@ -22,8 +22,11 @@ export interface RequestStep {
   wanted: Wanted;
 }
 
-export type LookStep = { kind: "look"; at: Place } & (
-  | { purpose: "checkpoint" | "probe"; label: string }
+export type LookStep = {
+  kind: "look";
+  at: Place;
+} /** A `recent` probe shows only what a stream has given since the last look, so that many of them stay cheap. */ & (
+  | { purpose: "checkpoint" | "probe"; label: string; recent?: true }
   | { purpose: "expect"; expect: ExpectCommand }
   | { purpose: "before-reload" | "after-reload" | "glance" }
 );
@@ -35,7 +38,12 @@ export type Step =
   | { kind: "save"; at: Place; shown?: true }
   /** `restore` loads the latest `save`, and `restart` goes on in a new process. */
   | { kind: "restore" | "restart"; at: Place }
-  | { kind: "screenshot"; at: Place; label: string };
+  | { kind: "screenshot"; at: Place; label: string }
+  | { kind: "notes"; at: Place; on: boolean }
+  /** A request that the engine must decline, after a pause. Reading it stirs the engine's heap, and nothing else. */
+  | { kind: "noise"; at: Place; size: number; pauseMs?: number };
+
+export const START: Place = { command: -1, tick: 0, move: 0 };
 
 /** Steps are made as they are played, so a long scenario costs no memory. A plan can be played once. */
 export type Plan = Iterable<Step>;

@@ -21,3 +21,4 @@ export const initializeResult: Validator;
 export const checkpointResult: Validator;
 export const saveResult: Validator;
 export const screenshotResult: Validator;
+export const notesResult: Validator;

@@ -51,6 +51,8 @@ export class Pipeline {
     this.#looks++;
     if (step.kind === "restore") return this.client.act("load", { data: saved, name: "", options: {} });
     if (step.kind === "look") return this.client.checkpoint(step.purpose === "checkpoint" ? this.#onView : undefined);
+    if (step.kind === "notes") return this.client.notes(step.on);
+    if (step.kind === "noise") return this.client.noise(step.size);
     return step.kind === "save" ? this.client.save() : this.client.screenshot();
   }
 

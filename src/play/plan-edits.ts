@@ -1,3 +1,5 @@
+import { HarnessError } from "../model/harness-error.js";
+import { MAX_CHECKPOINTS } from "../model/scenario.js";
 import type { Place, Plan, RequestStep, Step } from "../model/step.js";
 
 export type PlanEdit = (plan: Plan) => Plan;
@@ -57,6 +59,29 @@ export function spread(from: number, to: number, most: number): number[] {
 
 export function probe(at: Place): Step {
   return { kind: "look", purpose: "probe", label: `move ${at.move}`, at };
+}
+
+/** The plan up to and including the step of this move, with the steps of `last` after it. Move -1 is before the start. */
+export function* endingAt(plan: Plan, move: number, last: (at: Place) => Step[]): Generator<Step> {
+  if (move < 0) return;
+  let end: Step[] | undefined;
+  const mark = (at: Place): Step[] => {
+    end = last(at);
+    return [probe(at)];
+  };
+  for (const step of insertAt(plan, [move], mark)) {
+    if (end) return yield* end;
+    yield step;
+  }
+}
+
+/** Every Nth move of a scenario that has `moves` of them. */
+export function everyNth(every: number, moves: number): number[] {
+  const length = Math.floor(moves / every);
+  if (length <= MAX_CHECKPOINTS) return Array.from({ length }, (_, i) => (i + 1) * every);
+  throw new HarnessError(
+    `--every ${every} would look at one scenario ${length} times, past the limit of 1,000,000. Give a larger number.`,
+  );
 }
 
 export const withScreenshots: PlanEdit = (plan) =>

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json/json.js";
-import type { Script, Start, TickCommand } from "../model/scenario.js";
-import type { Place, RequestStep, Step } from "../model/step.js";
+import type { Command, Script, Start, TickCommand } from "../model/scenario.js";
+import { type Place, type RequestStep, START, type Step } from "../model/step.js";
 
 function startStep({ fixture, options, refusal }: Start, at: Place): RequestStep {
   return {
@@ -27,7 +27,7 @@ const untilNext = (done: number, every: number | undefined): number =>
 
 /** The steps of a scenario. Ticks go in batches that end only where a checkpoint is due. */
 export function* planOf({ start, commands, checkpointEvery }: Script): Generator<Step> {
-  let at: Place = { command: -1, tick: 0, move: 0 };
+  let at = START;
   yield startStep(start, at);
   if (start.refusal) return;
   yield checkpoint("start", at);
@@ -77,6 +77,15 @@ export function* planOf({ start, commands, checkpointEvery }: Script): Generator
 /** The checkpoints that a scenario will record. */
 export function* checkpointsOf(script: Script): Generator<{ label: string; at: Place }> {
   for (const step of planOf(script)) if (step.kind === "look" && step.purpose === "checkpoint") yield step;
+}
+
+/** How many steps a scenario has after its start. */
+export function movesOf({ start, commands }: Script): number {
+  const moves = (command: Command): number => {
+    if (command.kind === "tick" && !command.refusal) return command.times;
+    return Number(command.kind !== "checkpoint" && command.kind !== "expect");
+  };
+  return start.refusal ? 0 : commands.reduce((sum, command) => sum + moves(command), 0);
 }
 
 const labelsByScript = new WeakMap<Script, string[]>();

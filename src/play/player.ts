@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { EnginePool, ProcessOptions } from "../engines/engine-pool.js";
 import { LazyView } from "../json/lazy-view.js";
+import type { Note } from "../model/evidence.js";
 import type { Picture } from "../model/finding.js";
 import type { Failure, Observation, Outcome } from "../model/observation.js";
 import type { Plan, Step } from "../model/step.js";
@@ -13,6 +15,8 @@ import { Viewer, type ViewOptions } from "./viewer.js";
 export interface PlayOptions extends ProcessOptions, ViewOptions {
   /** Send nothing ahead, whatever the engine allows. */
   oneAtATime?: boolean;
+  /** After an error, let the process exit by itself, and do without its log. Only then does it write its line counts. */
+  mustExit?: boolean;
 }
 
 function faultFailure(fault: EngineFault, step: Step, request = requestName(step)): Failure {
@@ -36,8 +40,14 @@ function faultFailure(fault: EngineFault, step: Step, request = requestName(step
 function observe(step: Step, reply: unknown): Observation[] {
   const { at } = step;
   if (reply instanceof EngineFault) {
-    // Pictures are for people, so an engine that will not give one has failed nothing.
-    return step.kind === "screenshot" && reply.code !== undefined ? [] : [faultFailure(reply, step)];
+    // Pictures and notes are for people, so an engine that will not give them has failed nothing.
+    const mayDecline = step.kind === "screenshot" || step.kind === "noise" || (step.kind === "notes" && reply.declined);
+    return mayDecline && reply.code !== undefined ? [] : [faultFailure(reply, step)];
+  }
+  if (step.kind === "noise") return [];
+  if (step.kind === "notes") {
+    const { notes, dropped } = (reply ?? {}) as { notes?: Note[]; dropped?: number };
+    return notes ? [{ kind: "notes", at, notes, dropped }] : [];
   }
   if (step.kind === "save") return [{ kind: "save", at, data: (reply as { data: string }).data }];
   if (step.kind === "screenshot") {
@@ -79,6 +89,7 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
         if (!sent) break;
         const { step } = sent;
         let reply = await sent.reply;
+        if (step.kind === "noise" && step.pauseMs) await sleep(step.pauseMs);
         options.signal.throwIfAborted();
         if (step.kind === "look" && reply instanceof LazyView) {
           const { length } = reply;
@@ -103,7 +114,8 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
             yield observation;
             continue;
           }
-          if (reply instanceof EngineFault) observation.log = await client.connection.lastWords();
+          if (reply instanceof EngineFault && !(options.mustExit && observation.answered))
+            observation.log = await client.connection.lastWords();
           yield observation;
           return;
         }

@@ -19,6 +19,8 @@ import type { Viewing } from "./viewer.js";
 export interface SessionOptions extends CompareOptions, Observed {
   /** Builds and processes that outlive this run. By default it has its own. */
   pools?: EnginePools;
+  /** Whether to follow each fault's root field over its checkpoints, which only a saved report shows. */
+  drift?: boolean;
 }
 
 /** What a command reads before it starts. A command that needs no lock is not held up by a bad one. */
@@ -27,7 +29,9 @@ export interface Needs {
   check?: (suite: Suite, lock: Lock) => void;
 }
 
-function checkOptions({ jobs, timeout, shard }: SessionOptions): void {
+function checkOptions({ jobs, timeout, shard, every }: SessionOptions): void {
+  if (every !== undefined && !(Number.isInteger(every) && every > 0))
+    throw new HarnessError("--every takes a whole number above 0.");
   if (jobs !== undefined && !(Number.isInteger(jobs) && jobs > 0))
     throw new HarnessError("--jobs takes a whole number above 0.");
   if (timeout !== undefined && !(timeout > 0 && Number.isFinite(timeout)))
@@ -62,6 +66,7 @@ export class Session {
   readonly playing: PlayOptions;
   /** The pools that this run has asked for. */
   readonly usedPools = new Set<EnginePool>();
+  readonly #otherPools = new Set<EnginePool>();
   readonly #stop = new AbortController();
   readonly #pools: EnginePools;
 
@@ -107,22 +112,22 @@ export class Session {
 
   async #abort(reason: unknown): Promise<void> {
     this.#stop.abort(reason);
-    await Promise.all([...this.usedPools].map((pool) => pool.kill()));
+    await Promise.all([...this.usedPools, ...this.#otherPools].map((pool) => pool.kill()));
   }
 
   /** Only as a process exits does it show that it has nothing more to say. */
   async closeEngines(): Promise<void> {
-    await Promise.all([...this.usedPools].map((pool) => pool.close()));
+    await Promise.all([...this.usedPools, ...this.#otherPools].map((pool) => pool.close()));
   }
 
   progress(progress: Progress): void {
     this.options.onProgress?.(progress);
   }
 
-  /** Nothing is built or started until it is needed. */
-  engineOf(spec: EngineSpec): LiveEngine {
+  /** Nothing is built or started until it is needed. What an engine that is not `judged` does as it exits is no finding. */
+  engineOf(spec: EngineSpec, { judged = true } = {}): LiveEngine {
     const pool = this.#pools.of(spec);
-    this.usedPools.add(pool);
+    (judged ? this.usedPools : this.#otherPools).add(pool);
     return liveEngine(pool, this.playing);
   }
 
@@ -196,11 +201,12 @@ export class Session {
   }
 
   /** A command for the user to type, with the flags of this one that it needs. */
-  commandLine(words: readonly string[], engines: readonly string[]): string {
-    const { suite, timeout } = this.options;
+  commandLine(words: readonly string[], engines: readonly string[], more: readonly string[] = []): string {
+    const { suite, timeout, every } = this.options;
     const flags = engines.flatMap((engine) => (engine.startsWith("-") ? `--engine=${engine}` : ["--engine", engine]));
     if (suite !== undefined) flags.push("--suite", suite);
     if (timeout !== undefined) flags.push("--timeout", String(timeout));
-    return ["harness", ...words.map(asArgument), ...flags].map(shellWord).join(" ");
+    if (every !== undefined && /^(diff|explain|selftest)$/.test(words[0] ?? "")) flags.push("--every", String(every));
+    return ["harness", ...words.map(asArgument), ...flags, ...more].map(shellWord).join(" ");
   }
 }

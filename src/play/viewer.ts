@@ -105,9 +105,9 @@ export class Viewer {
     if (!this.#only) addToBlank(this.#viewing.blank, this.#viewing.rules, digests);
   }
 
-  #checkpoint({ label, at, purpose }: RecordedLook, raw: Views, bytes: number): Checkpoint {
+  #checkpoint({ label, at, purpose, recent }: RecordedLook, raw: Views, bytes: number): Checkpoint {
     const probe = purpose === "probe";
-    for (const [channel, drained] of this.#drained) raw.set(channel, probe ? drained.slice() : drained);
+    for (const [channel, drained] of recent ? [] : this.#drained) raw.set(channel, probe ? drained.slice() : drained);
     const values: Values = { raw, views: this.#hashed(raw), texts: this.#options.pinning ? new Map() : undefined };
     const [digests, textChannels] = [new Map<string, string>(), [] as string[]];
     for (const [channel, view] of values.views) {
@@ -177,7 +177,8 @@ export class Viewer {
       decidesAlone &&= digestSaysAll(given, stream, result.caveats);
       if (!this.#takesPart(channel)) continue;
       if (!stream) views.set(channel, given);
-      else if (!this.#join(channel, given)) {
+      else if ("recent" in step) views.set(channel, Array.isArray(given) ? [...given] : given);
+      if (stream && !this.#join(channel, given)) {
         const message = `the stream "${channel}" must always be an array, or always a string, but it is ${clip(canonicalJson(given), 60)}. If it is no stream, set "stream": false for it in harness.json`;
         return [{ kind: "failure", finding: "protocol", at, fatal: true, channel, message, breaks: "stream-drain" }];
       }

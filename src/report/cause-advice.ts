@@ -6,6 +6,8 @@ const ADVICE: Record<CauseId, string> = {
     "operations in another order, a fused multiply-add, another library's sin, exp or pow, or a double printed with under 17 digits",
   rounding: "integer division, a cast that truncates, or halves rounded another way",
   wraparound: "an integer of another width or sign, or a missing mask",
+  "signed-remainder":
+    "% on a negative number, which keeps its sign in C, JavaScript, Go and Rust, and not in Python or Lua",
   order: "a hash map's iteration order, an unstable sort, or a removal that swaps in the last item",
   swapped: "two arguments or fields the wrong way round",
   "rng-draws": "a draw that one side makes and the other skips, often behind && or an early return",

@@ -1,9 +1,20 @@
 import { excerpts } from "../compare/difference-list.js";
 import { canonicalJson } from "../json/canonical-json.js";
-import type { Difference, Finding, SavedFinding } from "../model/finding.js";
-import type { Report } from "../model/report.js";
+import { fromPointer } from "../json/pointer.js";
+import type { Grid } from "../model/evidence.js";
+import type { Difference, SavedFinding } from "../model/finding.js";
+import { PathPattern } from "../model/path-pattern.js";
 import { count, listSome } from "../model/words.js";
 import { adviceFor } from "./cause-advice.js";
+import { toldApart } from "./plain-text.js";
+
+export interface FieldText {
+  path: string;
+  expected: string;
+  actual: string;
+  /** How many more are like it, where it stands for a pattern. */
+  like?: string;
+}
 
 /** A finding in words, for any renderer to lay out. Nothing here is escaped. */
 export interface FindingText {
@@ -11,46 +22,94 @@ export interface FindingText {
   heading: string;
   /** `file:line`, and the step where it is known. */
   place?: string;
-  fields: { path: string; expected: string; actual: string }[];
+  fields: FieldText[];
   notes: { name: string; text: string }[];
 }
 
-/** The findings of one scenario on one engine. */
-export interface Group {
-  scenario: string;
-  engine: string;
-  known: boolean;
-  texts: FindingText[];
-  rules: string[];
-  next: string[];
+export interface TextLimits {
+  maxFields?: number;
+  valueLength?: number;
 }
 
-function fieldText({ path, expected, actual, clipped }: Difference, length: number): FindingText["fields"][number] {
+/** Up to this many fields of one pattern are each shown. */
+const UNFOLDED = 2;
+
+export function fieldText({ path, expected, actual, clipped }: Difference, length: number): FieldText {
   const [a = "", b = ""] = [expected, actual].map((value) => {
     if (value === undefined) return "(absent)";
     return clipped ? String(value) : canonicalJson(value);
   });
-  const shown = excerpts(a, b, length);
+  const shown = toldApart(...excerpts(a, b, length));
   return { path, expected: shown[0], actual: shown[1] };
 }
 
-function placeText({ kind, source, command, tick }: SavedFinding): string | undefined {
+/** The fields to show, each with the number of differences that it stands for. */
+function foldedFields({ differences = [], patterns = [] }: SavedFinding, length: number): [FieldText, number][] {
+  const folds = patterns
+    .filter((one) => one.count > UNFOLDED)
+    .map((one) => ({ ...one, pattern: new PathPattern(one.path) }));
+  const told = new Set<object>();
+  return differences.flatMap((difference): [FieldText, number][] => {
+    const steps = fromPointer(difference.path);
+    const fold = folds.find(({ pattern, path }) => fromPointer(path).length === steps.length && pattern.covers(steps));
+    if (!fold) return [[fieldText(difference, length), 1]];
+    if (told.has(fold)) return [];
+    told.add(fold);
+    return [
+      [
+        { ...fieldText(difference, length), like: `${fold.path}: ${fold.count} of ${fold.of ?? fold.count} differ` },
+        fold.count,
+      ],
+    ];
+  });
+}
+
+export function stepText({ command, tick, op }: Pick<SavedFinding, "command" | "tick" | "op">): string {
+  if (command === undefined) return "the start";
+  return `command ${command}, tick ${tick}${op === undefined || op === "tick" ? "" : ` (${op})`}`;
+}
+
+function placeText(finding: SavedFinding): string | undefined {
+  const { kind, source, tick } = finding;
   if (tick === undefined || source === undefined) return source;
-  const step = command === undefined ? "the start" : `command ${command}, tick ${tick}`;
-  return kind === "view" || kind === "selftest" ? `${source}: first differs at ${step}` : `${source}: ${step}`;
+  return `${source}: ${kind === "view" || kind === "selftest" ? "first differs at " : ""}${stepText(finding)}`;
 }
 
 export function findingText(
   finding: FindingText["finding"],
-  { maxFields = 20, valueLength = 300, later = 0 } = {},
+  { maxFields = 20, valueLength = 300, later = 0 }: TextLimits & { later?: number } = {},
 ): FindingText {
-  const { kind, channel, message, differences = [], omitted = 0, cause, alone, caveats = [], why, check } = finding;
-  const more = omitted + Math.max(0, differences.length - maxFields);
+  const {
+    kind,
+    channel,
+    message,
+    differences = [],
+    omitted = 0,
+    cause,
+    hints = [],
+    alone,
+    caveats = [],
+    why,
+    check,
+  } = finding;
+  const fields = foldedFields(finding, valueLength).slice(0, maxFields);
+  const more = fields.reduce((rest, [, amount]) => rest - amount, omitted + differences.length);
+  const advised = cause ?? hints[0];
   const notes: [string, string | false | undefined | null][] = [
-    ["more", more > 0 && `${count(more, "other field")} differ${more === 1 ? "s" : ""}`],
+    ["more", more > 0 && `${count(more, `${fields.length > 0 ? "other " : ""}field`)} differ${more === 1 ? "s" : ""}`],
     ["sent", finding.sent],
+    [
+      "reload",
+      finding.afterReload &&
+        kind !== "selftest" &&
+        "the step before was a reload, so look at what a save leaves out, or a load works out anew",
+    ],
     ["likely cause", cause && `${cause.id}: ${cause.evidence}`],
-    ["look for", cause && adviceFor(cause.id)],
+    ...hints.map(({ id, evidence, paths }): [string, string] => [
+      "hint",
+      `${id}, for ${listSome(paths, 3)} alone: ${evidence}`,
+    ]),
+    ["look for", advised && adviceFor(advised.id)],
     ["third engine", alone === null ? "all three differ" : alone && `${alone} stands alone`],
     ...caveats.map((caveat): [string, string] => ["caveat", caveat]),
     ["downstream", later > 0 && `${channel} differs at ${count(later, "later checkpoint")}`],
@@ -61,82 +120,42 @@ export function findingText(
     finding,
     heading: `${check ?? (kind === "view" ? (channel ?? kind) : kind)}: ${message}`,
     place: placeText(finding),
-    fields: differences.slice(0, maxFields).map((difference) => fieldText(difference, valueLength)),
+    fields: fields.map(([field]) => field),
     notes: notes.flatMap(([name, text]) => (text ? { name, text } : [])),
   };
 }
 
-/** Each channel's later differences fold into a count on its first. */
-function folded(findings: readonly Finding[], marks: Record<string, string> = {}, limits: object): FindingText[] {
-  const seen = new Set<string>();
-  return findings.flatMap((finding) => {
-    const { kind, channel = "", known } = finding;
-    if (kind !== "view") return findingText(finding, limits);
-    if (seen.has(`${known} ${channel}`)) return [];
-    seen.add(`${known} ${channel}`);
-    const listed = findings.filter(
-      (other) => other.kind === kind && other.channel === channel && other.known === known,
-    ).length;
-    const marked = Object.hasOwn(marks, channel) ? (marks[channel] as string).split(known ? "k" : "x").length - 1 : 0;
-    return findingText(finding, { ...limits, later: Math.max(listed, marked) - 1 });
+/** Each row of a grid as its cells on both sides. */
+export function gridCells({ expected, actual, width }: Grid): { expected: string; actual: string }[][] {
+  const cells = (row = ""): string[] => row.match(new RegExp(`.{1,${width}}`, "gsu")) ?? [];
+  return expected.map((row, y) => {
+    const given = cells(actual[y]);
+    return cells(row).map((cell, x) => ({ expected: cell, actual: given[x] ?? "" }));
   });
 }
 
-/** The earliest step first, since what differs later may only follow from it. */
-function byStep({ finding: a }: FindingText, { finding: b }: FindingText): number {
-  if (a.tick === undefined || b.tick === undefined) return Number(a.tick === undefined) - Number(b.tick === undefined);
-  return (a.command ?? -1) - (b.command ?? -1) || a.tick - b.tick;
+export function gridCaption({ path, top, left, width, expected, size: [rows, columns] }: Grid): string {
+  const shown = [...(expected[0] ?? "")].length / width;
+  const isWhole = expected.length === rows && shown === columns;
+  return `${path}, ${rows} rows of ${columns}${isWhole ? "" : `: rows ${top} to ${top + expected.length - 1}, columns ${left} to ${left + shown - 1}`}`;
 }
 
-export const resultKey = (scenario: string, engine: string): string => JSON.stringify([scenario, engine]);
-
-export function groupsOf(
-  report: Pick<Report, "findings" | "scenarios">,
-  limits: { maxFields?: number; valueLength?: number } = {},
-): Group[] {
-  const results = new Map(report.scenarios.map((result) => [resultKey(result.id, result.engine), result]));
-  const grouped = new Map<string, Finding[]>();
-  for (const finding of report.findings) {
-    const key = resultKey(finding.scenario, finding.engine);
-    grouped.set(key, grouped.get(key) ?? []);
-    grouped.get(key)?.push(finding);
-  }
-  return [...grouped].map(([key, findings]) => {
-    const { scenario, engine } = findings[0] as Finding;
-    const open = findings.filter(({ known }) => !known);
-    return {
-      scenario,
-      engine,
-      known: open.length === 0,
-      texts: folded(findings, results.get(key)?.channels, limits).sort(byStep),
-      rules: [...new Set(findings.flatMap(({ rules }) => rules ?? []))],
-      next: [...new Set(open.flatMap(({ repro }) => repro ?? []))],
-    };
-  });
-}
-
-/** Scenarios that want the same of the lock, as all do before the first update, are told of once. */
-export function joinLockGroups(groups: readonly Group[]): Group[] {
-  const alike = new Map<string | Group, Group[]>();
-  for (const group of groups) {
-    const isLock = group.texts.every(({ finding }) => finding.kind === "lock") && group.next.length > 0;
-    const key = isLock ? JSON.stringify([group.texts.map(({ heading }) => heading), group.next]) : group;
-    if (!alike.get(key)?.push(group)) alike.set(key, [group]);
-  }
-  return [...alike.values()].map((same) => {
-    const first = same[0] as Group;
-    if (same.length === 1) return first;
-    const scenario = listSome([...new Set(same.map((group) => group.scenario))], 30);
-    return {
-      ...first,
-      scenario,
-      engine: "",
-      rules: [],
-      texts: first.texts.map((text) => ({ ...text, place: undefined })),
-    };
-  });
-}
-
-export function groupTitle({ scenario, engine, rules }: Group): string {
-  return `${scenario}${engine && ` on ${engine}`}${rules.length > 0 ? ` (rules: ${listSome(rules, 20)})` : ""}`;
+/** The two maps side by side, and a third with `^` where they differ. */
+export function gridLines(grid: Grid): string[] {
+  const rows = gridCells(grid).map((cells) => [
+    cells.map(({ expected }) => expected).join(""),
+    cells.map(({ actual }) => actual).join(""),
+    cells.map(({ expected, actual }) => (expected === actual ? "·" : "^").padStart(grid.width)).join(""),
+  ]);
+  const width = Math.max(8, [...(grid.expected[0] ?? "")].length);
+  return [
+    gridCaption(grid),
+    ...[["expected", "actual", "differs"], ...rows].map(
+      (row) =>
+        `  ${row
+          .map((part) => part.padEnd(width))
+          .join("  ")
+          .trimEnd()}`,
+    ),
+  ];
 }

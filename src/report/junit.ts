@@ -1,6 +1,6 @@
 import type { Report } from "../model/report.js";
-import { type Group, groupsOf, resultKey } from "./finding-text.js";
 import { markupText } from "./plain-text.js";
+import { type Group, groupsOf, resultKey } from "./stories.js";
 import { NOTHING_UNVERIFIED, summaryLines } from "./summary.js";
 
 interface Case {

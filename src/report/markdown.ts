@@ -1,7 +1,10 @@
+import type { Inside } from "../model/evidence.js";
 import type { Report, ScenarioResult } from "../model/report.js";
-import { type FindingText, findingText, type Group, groupsOf, groupTitle, resultKey } from "./finding-text.js";
+import { type FindingText, findingText, gridLines } from "./finding-text.js";
+import { evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
 import { plainLine, plainText } from "./plain-text.js";
-import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, title } from "./summary.js";
+import { groupTitle, knownStoriesOf, othersText, resultKey, resultsByKey, type Story, storiesOf } from "./stories.js";
+import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, title, unrunLines } from "./summary.js";
 
 /** GitHub drops a job summary of more than 1 MiB, so each part stops well short of that. */
 const MAX_PART_BYTES = 150_000;
@@ -42,14 +45,15 @@ const list = (lines: string[]): string =>
 const section = (heading: string, body: string): string => body && `## ${heading}\n\n${body}`;
 const blocks = (parts: string[]): string => parts.filter(Boolean).join("\n\n");
 
-function finding({ heading, place, fields, notes }: FindingText): string {
+function finding({ finding: { grid }, heading, place, fields, notes }: FindingText): string {
   return blocks([
     `**${text(heading)}**`,
     text(place ?? ""),
     table(
       ["field", "expected", "actual"],
-      fields.map(({ path, expected, actual }) => [path, expected, actual]),
+      fields.map(({ path, expected, actual, like }) => [like ? `${path} (${like})` : path, expected, actual]),
     ),
+    grid ? fenced(gridLines(grid).join("\n")) : "",
     list(notes.map(({ name, text: note }) => `${name}: ${note}`)),
   ]);
 }
@@ -69,22 +73,35 @@ function transcript({ transcript: turns = [], engine }: ScenarioResult, against:
     : `<details><summary>Transcripts, turn by turn</summary>\n\n${bounded(parts, "\n\n")}\n\n</details>`;
 }
 
-function group(one: Group): string {
-  const heading = `### ${one.known ? "Known" : "Failed"}: ${text(groupTitle(one))}`;
+function inside(found: Inside): string {
+  const suspects = (found.suspects ?? []).map((suspect) => [suspectPlace(suspect), suspect.text, suspect.why]);
+  return blocks([
+    ...evidenceTexts(found).flatMap(({ name, text: first, lines }) => [
+      `**${name}:** ${text(first)}`,
+      lines.length > 0 ? fenced(lines.join("\n")) : "",
+    ]),
+    table(["suspect", "line", "why"], suspects),
+    list(lackedLines(found)),
+  ]);
+}
+
+function story(one: Story): string {
+  const [heading, others] = [`### ${one.known ? "Known" : "Failed"}: ${text(groupTitle(one))}`, othersText(one)];
   return blocks([
     heading,
     ...one.texts.map(finding),
+    inside(one.texts[0]?.finding ?? {}),
+    others ? `Also in ${text(others)}` : "",
     one.next.length > 0 ? `Next:\n\n${fenced(one.next.join("\n"))}` : "",
   ]);
 }
 
 export function renderMarkdown(report: Report): string {
   const { scenarios, engines, rules = [], checks = [], changes = [], campaign, against = "the lock" } = report;
-  const results = new Map(scenarios.map((result) => [resultKey(result.id, result.engine), result]));
-  const failuresFirst = groupsOf(report).sort((a, b) => Number(a.known) - Number(b.known));
-  const findings = failuresFirst.flatMap((one) => {
+  const results = resultsByKey(report);
+  const findings = [...storiesOf(report), ...knownStoriesOf(report)].flatMap((one) => {
     const result = results.get(resultKey(one.scenario, one.engine));
-    return [group(one), result ? transcript(result, against) : ""].filter(Boolean);
+    return [story(one), result ? transcript(result, against) : ""].filter(Boolean);
   });
   const byStatus = scenarios.toSorted((a, b) => Number(a.status === "pass") - Number(b.status === "pass"));
   const changed = changes.map(({ scenario, change, moved = [] }) =>
@@ -123,6 +140,7 @@ export function renderMarkdown(report: Report): string {
         Object.entries(campaign?.ops ?? {}).map(([op, { accepted, refused }]) => [op, `${accepted}`, `${refused}`]),
       ),
     ),
+    section("Lines that no scenario runs", list(unrunLines(report))),
     section("Warnings", list(report.warnings)),
     section("Not verified", list(report.notVerified.length > 0 ? report.notVerified : [NOTHING_UNVERIFIED])),
   ])}\n`;

@@ -16,3 +16,14 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 export function markupText(text: string): string {
   return plainText(text).replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
 }
+
+/** Two texts, with what looks alike but is not written as an escape: odd spaces, invisible marks, and NFC against NFD. */
+export function toldApart(a: string, b: string): [string, string] {
+  const areEquivalent = a !== b && a.normalize() === b.normalize();
+  const unseen = areEquivalent ? /\P{ASCII}/gu : /(?! )[\p{Zs}\p{Cf}\p{Variation_Selector}]/gu;
+  const escaped = (text: string): string =>
+    text.replace(unseen, (found) =>
+      found.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+    );
+  return [escaped(a), escaped(b)];
+}

@@ -8,7 +8,7 @@ import { reportFile } from "../model/validators.js";
 import { JsonFile } from "../suite/json-file.js";
 import { Problems } from "../suite/problems.js";
 import { reasonOf } from "../suite/read-bytes.js";
-import { renderHtml } from "./html.js";
+import { renderHtml } from "./html/page.js";
 import { renderJson } from "./json.js";
 import { renderJunit } from "./junit.js";
 import { renderMarkdown } from "./markdown.js";

@@ -1,5 +1,5 @@
 import type { Change, Report, ScenarioResult, Status } from "../model/report.js";
-import { count } from "../model/words.js";
+import { count, listSome } from "../model/words.js";
 
 const STATUS_WORDS: [Status, string][] = [
   ["pass", "passed"],
@@ -64,6 +64,8 @@ export function summaryLines(report: Report): string[] {
       ...files,
       `${count(campaign.runs, "run")} with --seed ${campaign.seed}: ${count(written.length || open.length, "find")}.`,
     ];
+  if (report.lines)
+    return [`The scenarios run ${report.lines.run} of ${count(report.lines.total, "line")} of ${engines[0]}.`];
   if (audit)
     return [
       `${audit.tried} of ${count(audit.total, "command")} tried: ${count(open.filter(({ kind }) => kind === "survivor").length, "survivor")}.`,
@@ -91,7 +93,22 @@ export function title({ command, ok, shard }: Report): string {
 
 export function resultText({ checkpoints, agreed, comparisons, status }: ScenarioResult): string {
   if (checkpoints === 0) return count(comparisons, "assertion");
-  return status === "pass" ? count(checkpoints, "checkpoint") : `${agreed} of ${count(checkpoints, "checkpoint")}`;
+  return status === "pass" ? count(checkpoints, "checkpoint") : `${agreed} of ${checkpoints} agree`;
+}
+
+/** What no scenario runs, a file a line. */
+export function unrunLines({ lines }: Report): string[] {
+  return (lines?.unrun ?? []).map(({ file, functions, lines: ranges }) => {
+    const numbers = ranges.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`));
+    const uncalled =
+      functions.length > 0
+        ? `; never called: ${listSome(
+            functions.map(({ name }) => name),
+            20,
+          )}`
+        : "";
+    return `${file}: ${listSome(numbers, 30)}${uncalled}`;
+  });
 }
 
 export const NOTHING_UNVERIFIED = "nothing within the selected scenarios";

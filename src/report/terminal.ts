@@ -1,13 +1,17 @@
 import { styleText } from "node:util";
+import type { Inside } from "../model/evidence.js";
 import type { Campaign, CheckResult, Report, ScenarioResult } from "../model/report.js";
 import { listSome } from "../model/words.js";
-import { type FindingText, findingText, type Group, groupsOf, groupTitle, joinLockGroups } from "./finding-text.js";
+import { type FindingText, findingText, gridLines } from "./finding-text.js";
+import { evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
 import { plainLine, plainText } from "./plain-text.js";
-import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines } from "./summary.js";
+import { groupTitle, knownStoriesOf, othersText, type Story, storiesOf } from "./stories.js";
+import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, unrunLines } from "./summary.js";
 
 type Style = "red" | "green" | "yellow" | "dim" | "bold";
 
-const LIMITS = { maxFields: 10, valueLength: 110 };
+const LIMITS = { maxFields: 6, valueLength: 110 };
+const [MAX_SUSPECTS, MAX_STORIES] = [5, 30];
 const MAX_LISTED = 30;
 const STATUS_STYLES: Record<string, Style> = { pass: "green", fail: "red" };
 
@@ -47,25 +51,61 @@ export class TerminalText {
     const details = [
       ...rest,
       ...(place ? [this.#paint("dim", plainLine(place))] : []),
-      ...fields.flatMap(({ path, expected, actual }) => [
-        plainLine(path),
+      ...fields.flatMap(({ path, expected, actual, like }) => [
+        plainLine(path) + (like ? this.#paint("dim", plainLine(`  (${like})`)) : ""),
         `  ${names[0]} ${this.#paint("green", plainLine(expected))}`,
         `  ${names[1]} ${this.#paint("red", plainLine(actual))}`,
       ]),
-      ...notes.map(({ name, text }) => `${this.#paint("yellow", `${name}:`)} ${plainLine(text)}`),
+      ...(finding.grid && fields.length > 0 ? gridLines(finding.grid).map(plainLine) : []),
+      ...notes.map(({ name, text }) => this.#note(name, text)),
       ...(log ? ["the engine's last output:", ...indent(linesOf(log), "  | ")] : []),
     ];
     return [first, ...indent(details)];
   }
 
-  #group(group: Group): string[] {
-    const next = group.next.map((command) => `next: ${this.#paint("bold", plainLine(command))}`);
-    const heading = `${this.#status(group.known ? "known" : "fail", 0)} ${this.#paint("bold", plainLine(groupTitle(group)))}`;
-    return ["", heading, ...indent([...group.texts.flatMap((text) => this.#finding(text)), ...next])];
+  #note(name: string, text: string): string {
+    return `${this.#paint("yellow", `${name}:`)} ${plainLine(text)}`;
   }
 
-  findings(report: Pick<Report, "findings" | "scenarios">): string[] {
-    return joinLockGroups(groupsOf(report, LIMITS)).flatMap((group) => this.#group(group));
+  #inside(inside: Inside): string[] {
+    const suspects = (inside.suspects ?? [])
+      .slice(0, MAX_SUSPECTS)
+      .flatMap((suspect, i) => [
+        `${i + 1}. ${this.#paint("bold", plainLine(suspectPlace(suspect)))}  ${this.#paint("dim", plainLine(suspect.why))}`,
+        `     ${plainLine(suspect.text)}`,
+      ]);
+    return [
+      ...evidenceTexts(inside).flatMap(({ name, text, lines }) => [
+        this.#note(name, text),
+        ...indent(lines.map(plainLine)),
+      ]),
+      ...(suspects.length > 0 ? [this.#paint("yellow", "suspects:"), ...indent(suspects)] : []),
+      ...lackedLines(inside).map((line) => this.#paint("dim", plainLine(line))),
+    ];
+  }
+
+  #next(command: string): string {
+    return `next: ${this.#paint("bold", plainLine(command))}`;
+  }
+
+  #story(story: Story, closing: readonly string[]): string[] {
+    const heading = `${this.#status(story.known ? "known" : "fail", 0)} ${this.#paint("bold", plainLine(groupTitle(story)))}`;
+    const others = othersText(story);
+    const body = [
+      ...story.texts.flatMap((text) => this.#finding(text)),
+      ...this.#inside(story.texts[0]?.finding ?? {}),
+      ...(others ? [this.#note("also in", others)] : []),
+      ...story.next.filter((command) => !closing.includes(command)).map((command) => this.#next(command)),
+    ];
+    return ["", heading, ...indent(body)];
+  }
+
+  /** The commands of `closing` are left for the end of the report. */
+  findings(report: Pick<Report, "findings" | "scenarios">, closing: readonly string[] = []): string[] {
+    return [knownStoriesOf(report, LIMITS), storiesOf(report, LIMITS)].flatMap((stories) => [
+      ...stories.slice(0, MAX_STORIES).flatMap((story) => this.#story(story, closing)),
+      ...(stories.length > MAX_STORIES ? ["", `and ${stories.length - MAX_STORIES} more, which --report lists`] : []),
+    ]);
   }
 
   #changes({ changes = [] }: Report): string[] {
@@ -109,9 +149,11 @@ export class TerminalText {
   /** All but the lines of scenarios and checks, which are printed as they come. */
   report(report: Report): string[] {
     const { warnings, notVerified, campaign, ok } = report;
+    const [explain, unrun] = [Object.values(report.explain ?? {}), unrunLines(report)];
     return [
       ...this.#changes(report),
-      ...this.findings(report),
+      ...this.findings(report, explain),
+      ...(unrun.length > 0 ? ["", ...this.#list("Lines that no scenario runs:", unrun)] : []),
       ...(campaign ? ["", ...this.ops(campaign)] : []),
       ...(warnings.length > 0 ? ["", ...this.#list("Warnings:", warnings)] : []),
       "",
@@ -120,6 +162,7 @@ export class TerminalText {
       ...(notVerified.length > 0
         ? this.#list("Not verified:", notVerified)
         : [this.#paint("dim", `Not verified: ${NOTHING_UNVERIFIED}.`)]),
+      ...explain.map((command) => this.#next(command)),
     ];
   }
 }

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "../json/json.js";
 import { LazyView } from "../json/lazy-view.js";
 import type { EngineInfo, EngineSpec } from "../model/engine-spec.js";
+import type { Note } from "../model/evidence.js";
 import type { Picture } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Outcome } from "../model/observation.js";
@@ -43,6 +44,11 @@ const readViews = shaped<CheckpointResult>(
 );
 const readSave = shaped<{ data: string }>(validators.saveResult, '{"data": "<base64>"}');
 const readPicture = shaped<Picture>(validators.screenshotResult, '{"mediaType": "…", "data": "<base64>"}');
+const readNotes = shaped<{ notes: Note[]; dropped?: number }>(
+  validators.notesResult,
+  '{"notes": [{"name": "…", "value": …}]}',
+);
+
 function parseViews({ parse }: UnparsedResult): CheckpointResult | EngineFault {
   const result = parse();
   return result instanceof EngineFault ? result : readViews(result);
@@ -123,6 +129,16 @@ export class EngineClient {
 
   save(): Reply<{ data: string }> {
     return this.connection.request("save", {}, readSave);
+  }
+
+  notes(on: boolean): Reply<{ notes: Note[]; dropped?: number } | null> {
+    return this.connection.request("notes", { on }, (result) => (on ? null : readNotes(result)));
+  }
+
+  /** A method that no engine has, with values of many kinds and sizes for it to allocate and free. */
+  noise(size: number): Reply<null> {
+    const padding = Array.from({ length: size }, (_, i) => [i + 0.5, { text: "x".repeat((i * 37) % 200), i: i / 7 }]);
+    return this.connection.request("noSuchMethod", { padding }, () => null);
   }
 
   screenshot(): Reply<Picture> {

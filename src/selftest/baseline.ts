@@ -7,6 +7,7 @@ import { planOf } from "../play/plan.js";
 import { flatMapSteps } from "../play/plan-edits.js";
 import { playAlone } from "../play/play-alone.js";
 import type { Viewing } from "../play/viewer.js";
+import type { ShortNumbers } from "./short-numbers.js";
 
 /** What one plain play of a scenario shows of the engine. */
 export interface Baseline {
@@ -28,12 +29,24 @@ export function lawPlan(scenario: Scenario): Plan {
   });
 }
 
-export async function playBaseline(scenario: Scenario, engine: Engine, { rules }: Viewing): Promise<Baseline> {
+/** The scenario with nothing in the place of its reloads, so that the other commands keep their lines. */
+export function withoutReloads(scenario: Scenario): Scenario {
+  const nothing = { kind: "expect", path: "" } as const;
+  return { ...scenario, commands: scenario.commands.map((command) => (command.kind === "reload" ? nothing : command)) };
+}
+
+export async function playBaseline(
+  scenario: Scenario,
+  engine: Engine,
+  { rules }: Viewing,
+  numbers?: ShortNumbers,
+): Promise<Baseline> {
   const baseline: Baseline = { scenario, failures: [], refusals: [], moves: 0, digests: new Map(), streamed: false };
   const { failures } = await playAlone(engine, lawPlan(scenario), (seen) => {
     if (seen.kind === "outcome" && !seen.outcome.ok && seen.at.command >= 0) baseline.refusals.push(seen.at.move);
     if (seen.kind !== "checkpoint") return;
     baseline.moves = seen.at.move;
+    if (numbers?.wantsMore) numbers.add([...seen.values().raw.values()]);
     for (const [channel, digest] of seen.digests) {
       const distinct = baseline.digests.get(channel) ?? new Set();
       baseline.digests.set(channel, distinct.size < 2 ? distinct.add(digest) : distinct);

@@ -1,67 +1,153 @@
-import { listSome } from "../model/words.js";
+import { count, listSome } from "../model/words.js";
 import { withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
 import type { Baseline } from "./baseline.js";
-import type { Checklist } from "./checklist.js";
-import { LAWS, restartedChannels, type Subject, triedLocale } from "./laws.js";
+import type { Budget } from "./budget.js";
+import type { Breach, Checklist } from "./checklist.js";
+import { LAWS, repeatTrial, restartedChannels, rollbackTrial, type Subject, type Trial, triedLocale } from "./laws.js";
+import type { CheckId } from "./requirements.js";
 import { type Broken, locate, tryTrial } from "./try-law.js";
 
-async function record(session: Session, broken: Broken, list: Checklist): Promise<void> {
-  const [{ id }, finding] = [broken, await locate(broken)];
-  if (id === "refusal-pure" && session.suite.config.refusalsChangeState) {
-    list.warn(id, `${finding.source}: a refused command changes the game, as "refusalsChangeState" allows`);
-  } else if (id === "locale" && finding.kind === "crash" && !triedLocale().installed) {
-    list.skip(id, `it ends under ${triedLocale().name}, a locale that this machine lacks`);
-  } else list.breach(id, finding);
-}
+/** Of the budget, the loads in fresh processes and those after every step get this many shares, and the other laws one. */
+const SAVE_SHARES = 3;
+export const SHARES = LAWS.length - 1 + 2 * SAVE_SHARES;
 
-/** Tries each determinism law on every scenario, up to the law's first failure. */
-export async function checkLaws(
-  session: Session,
-  given: Subject,
-  baselines: readonly Baseline[],
-  list: Checklist,
-): Promise<void> {
-  let subject = given;
-  for (const { id, trials, idle } of LAWS) {
-    const work = baselines.flatMap((baseline) =>
-      trials(subject, baseline).map((trial) => ({ scenario: baseline.scenario, trial })),
-    );
+type Result = Broken | "declined" | undefined;
+type Work = { baseline: Baseline; trial: () => Trial };
+
+/** Tries each determinism law on every scenario, up to the law's first failure or the end of its time. */
+export class LawChecker {
+  readonly #session: Session;
+  readonly #baselines: readonly Baseline[];
+  readonly #list: Checklist;
+  readonly #budget: Budget;
+  #subject: Subject;
+
+  constructor(session: Session, subject: Subject, baselines: readonly Baseline[], list: Checklist, budget: Budget) {
+    this.#session = session;
+    this.#subject = { ...subject, takesNoise: list.status("unknown-method") === "pass" };
+    this.#baselines = baselines;
+    this.#list = list;
+    this.#budget = budget;
+  }
+
+  get #jobs(): number {
+    return this.#session.jobs([this.#subject.engine, this.#subject.engine]);
+  }
+
+  /** The first trials are tried however late it is. */
+  async #tryAll(id: CheckId, work: readonly Work[], deadline: number): Promise<{ last: Result; tried: number }> {
+    let [started, done] = [0, 0];
+    const tryOne = async ({ baseline, trial }: Work): Promise<Result> => {
+      if (started >= 2 && performance.now() > deadline) return undefined;
+      started++;
+      return tryTrial(id, baseline.scenario, trial(), this.#session.viewing);
+    };
+    const each = (): void =>
+      this.#session.progress({ kind: "step", doing: id, done: ++done, total: work.length, alsoInPipe: true });
+    const results = await inParallel(work, this.#jobs, tryOne, { each, stopAt: Boolean });
+    return { last: results.at(-1), tried: started };
+  }
+
+  /** An engine that does not repeat itself breaks every law, so that is ruled out before another is blamed. */
+  async #unrepeatable({ id, judgement }: Broken): Promise<Broken | undefined> {
+    const baseline = this.#baselines.find(({ scenario }) => scenario === judgement.comparison.scenario) as Baseline;
+    const variants = id === "repeatable" || !this.#subject.takesNoise ? [] : [2, 3, 4, 5];
+    const work = variants.map((variant) => ({ baseline, trial: () => repeatTrial(this.#subject, baseline, variant) }));
+    const { last } = await this.#tryAll("repeatable", work, Number.POSITIVE_INFINITY);
+    return last === "declined" ? undefined : last;
+  }
+
+  async #record(tried: CheckId, found: Broken): Promise<void> {
+    const broken = (await this.#unrepeatable(found)) ?? found;
+    const [{ id }, finding, list] = [broken, await locate(broken), this.#list];
+    if (id === "refusal-pure" && this.#session.suite.config.refusalsChangeState)
+      list.warn(id, `${finding.source}: a refused command changes the game, as "refusalsChangeState" allows`);
+    else if (id !== "locale" || finding.kind === "view" || triedLocale().installed) list.breach(id, finding);
+    if (id !== tried) list.skip(tried, `${id} failed first`);
+  }
+
+  /** Says how much was covered. */
+  async #rollBack(deadline: number): Promise<{ last: Result; covered: string }> {
+    const { every } = this.#session.options;
+    const all: number[][] = [];
+    const work = this.#baselines.map((baseline) => ({
+      baseline,
+      trial: (): Trial => {
+        const now = performance.now();
+        const end = now + Math.max(0, deadline - now) * Math.min(1, this.#jobs / (this.#baselines.length - all.length));
+        let [saves, since] = [0, now];
+        const stride = (move: number): number => {
+          // The first saves also pay for the engine's start, so they tell nothing of the cost of the rest.
+          if (++saves === 5) since = performance.now();
+          const [cost, left] = [(performance.now() - since) / (saves - 5), Math.max(1, end - performance.now())];
+          return saves < 20 ? 1 : Math.max(1, Math.ceil(((baseline.moves - move) * cost) / left));
+        };
+        const trial = rollbackTrial(this.#subject, every ?? 1, (move) => move + (every ?? stride(move)));
+        all.push(trial.saved);
+        return trial;
+      },
+    }));
+    const { last } = await this.#tryAll("save-continue", work, every ? Number.POSITIVE_INFINITY : deadline);
+    const [saved, total] = [
+      all.reduce((sum, moves) => sum + moves.length - 1, 0),
+      this.#baselines.reduce((sum, { moves }) => sum + moves, 0),
+    ];
+    const covered = `a save and a load after ${saved} of ${count(total, "step")}`;
+    if (!last && saved < total)
+      this.#list.notVerified(`save-continue after every step: there was ${covered}. --every 1 tries each`);
+    return { last, covered };
+  }
+
+  async #check({ id, trials, idle }: (typeof LAWS)[number], reloadBreach: Breach | undefined): Promise<void> {
+    const [list, isOfSaves] = [this.#list, id === "save-continue"];
+    const deadline = this.#budget.deadline(isOfSaves ? SAVE_SHARES : 1);
+    // Every scenario has its first trial before any has its second, so that a cut leaves a fair sample.
+    const work = this.#baselines
+      .flatMap((baseline) =>
+        trials(this.#subject, baseline).map((trial, round) => ({ baseline, trial: () => trial, round })),
+      )
+      .sort((a, b) => a.round - b.round);
     if (work.length === 0) list.skip(id, idle);
     // A reload looks at the views twice more than plain play does.
     const looksDisturb = (["checkpoint-pure", "stream-drain"] as const).find((law) => list.status(law) === "fail");
-    if (id === "save-continue" && looksDisturb) list.skip(id, `${looksDisturb} failed first`);
-    if (list.status(id)) continue;
-    let done = 0;
-    const results = await inParallel(
-      work,
-      session.jobs([subject.engine, subject.engine]),
-      ({ scenario, trial }) => tryTrial(id, scenario, trial, session.viewing),
-      {
-        each: () => session.progress({ kind: "step", doing: id, done: ++done, total: work.length }),
-        stopAt: Boolean,
-      },
-    );
-    const last = results.at(-1);
+    if (isOfSaves && looksDisturb) list.skip(id, `${looksDisturb} failed first`);
+    if (isOfSaves && reloadBreach) list.breach(id, reloadBreach);
+    if (list.status(id)) return;
+    const { last: first, tried } = await this.#tryAll(id, work, deadline);
+    const rolled = isOfSaves && !first ? await this.#rollBack(this.#budget.deadline(SAVE_SHARES)) : undefined;
+    const last = first ?? rolled?.last;
     if (last === "declined") list.skip(id, "it declines save or load");
-    else if (last) await record(session, last, list);
-    if (last && last !== "declined" && last.id !== id) list.skip(id, `${last.id} failed first`);
-    list.pass(id);
-    // Every later law would fail for the same reason.
-    if (id === "repeatable" && last) return;
-    if (id === "new-game" && last) subject = { ...subject, engine: withOptions(subject.engine, { fresh: true }) };
+    else if (last) await this.#record(id, last);
+    else if (tried < work.length)
+      list.notVerified(
+        `${id}: ${work.length - tried} of its ${work.length} trials, for want of time. --time allows more`,
+      );
+    if (id === "locale" && !triedLocale().installed)
+      list.skip(id, `this machine lacks another locale, such as ${triedLocale().name}, and the sources to build one`);
+    if (id !== "repeatable") list.pass(id, rolled && `${rolled.covered}, and a load in a fresh process after ${tried}`);
   }
-  if (list.status("checkpoint-pure") === "fail") list.skip("stream-drain", "checkpoint-pure failed first");
-  if (!baselines.some(({ streamed }) => streamed)) list.skip("stream-drain", "no stream gave anything");
-  list.pass("stream-drain");
-  if (list.status("locale") === "pass" && !triedLocale().installed) {
-    list.notVerified(`formatting by the C library under another locale: this machine lacks ${triedLocale().name}`);
-  }
-  const restarted = restartedChannels(session.viewing);
-  if (list.status("save-continue") === "pass" && restarted.length > 0) {
-    list.notVerified(
-      `that what the "reload" rule of ${listSome(restarted)} covers goes on as in uninterrupted play: for that, two loaded games were compared`,
-    );
+
+  /** `reloadBreach` is a `reload` of the scenarios' own that has failed. */
+  async checkAll(reloadBreach: Breach | undefined): Promise<void> {
+    const list = this.#list;
+    for (const law of LAWS) {
+      await this.#check(law, reloadBreach);
+      // Every later law would fail for the same reason.
+      if (list.status("repeatable") === "fail") return;
+      if (law.id === "new-game" && list.status("new-game") === "fail")
+        this.#subject = { ...this.#subject, engine: withOptions(this.#subject.engine, { fresh: true }) };
+    }
+    list.pass("repeatable");
+    if (list.status("checkpoint-pure") === "fail") list.skip("stream-drain", "checkpoint-pure failed first");
+    if (!this.#baselines.some(({ streamed }) => streamed)) list.skip("stream-drain", "no stream gave anything");
+    list.pass("stream-drain");
+    const restarted = restartedChannels(this.#session.viewing);
+    if (list.status("save-continue") === "pass" && restarted.length > 0) {
+      list.notVerified(
+        `that what the "reload" rule of ${listSome(restarted)} covers goes on as in uninterrupted play: for that, two loaded games were compared`,
+      );
+    }
   }
 }

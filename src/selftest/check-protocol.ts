@@ -7,8 +7,9 @@ import { planOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import { EngineClient } from "../rpc/engine-client.js";
 import type { Baseline } from "./baseline.js";
-import { breachOf, type Checklist } from "./checklist.js";
+import { type Breach, breachOf, type Checklist } from "./checklist.js";
 import type { CheckId } from "./requirements.js";
+import type { ShortNumbers } from "./short-numbers.js";
 import { inPieces, WIRE_CHECKS, Wire, WireBreach } from "./wire-checks.js";
 
 function requirementOf({ breaks, finding, fatal, answered, step }: Failure): CheckId {
@@ -18,16 +19,28 @@ function requirementOf({ breaks, finding, fatal, answered, step }: Failure): Che
   return fatal ? "answer" : "views-fit";
 }
 
+export function breachesOf({ scenario, failures }: Baseline): [CheckId, Breach][] {
+  return failures.map((failure) => [
+    requirementOf(failure),
+    { ...breachOf(failure), scenario: scenario.id, source: scenario.source(failure.at.command) },
+  ]);
+}
+
 /** What the plain plays show: their faults, and whether the views fit and move. */
-export function checkBaselines({ suite }: Session, baselines: readonly Baseline[], list: Checklist): void {
-  for (const { scenario, failures } of baselines) {
-    for (const failure of failures)
-      list.breach(requirementOf(failure), {
-        ...breachOf(failure),
-        scenario: scenario.id,
-        source: scenario.source(failure.at.command),
-      });
-  }
+export function checkBaselines(
+  { suite }: Session,
+  baselines: readonly Baseline[],
+  numbers: ShortNumbers,
+  list: Checklist,
+): void {
+  // A reload also fails where a checkpoint changes the game, so it is blamed only once that has been tried.
+  for (const [id, breach] of baselines.flatMap(breachesOf)) if (id !== "save-continue") list.breach(id, breach);
+  if (numbers.warning)
+    list.warn(
+      "exact-json",
+      numbers.warning,
+      "print doubles with 17 digits, or as the shortest text that reads back the same",
+    );
   const whole = baselines.filter(({ failures }) => !failures.some(({ fatal }) => fatal));
   if (whole.length === 0) return;
   for (const id of ["framing", "flush", "result-shape", "exact-json"] as const) list.pass(id);

@@ -43,8 +43,8 @@ export class Checklist {
     return !this.#results.has(id) && Boolean(this.#results.set(id, { status, detail }));
   }
 
-  pass(id: CheckId): void {
-    this.#set(id, "pass");
+  pass(id: CheckId, detail?: string): void {
+    this.#set(id, "pass", detail);
   }
 
   skip(id: CheckId, why: string): void {
@@ -55,9 +55,9 @@ export class Checklist {
     this.#report.notVerified.push(`${this.#engine}: ${what}`);
   }
 
-  warn(id: CheckId, message: string): void {
+  warn(id: CheckId, message: string, fix: string = REQUIREMENTS[id].fix): void {
     if (this.#set(id, "warn", message))
-      this.#report.warnings.push(`${this.#engine}: ${id}: ${message}. Likely fix: ${REQUIREMENTS[id].fix}.`);
+      this.#report.warnings.push(`${this.#engine}: ${id}: ${message}. Likely fix: ${fix}.`);
   }
 
   breach(id: CheckId, breach: Breach): void {

@@ -1,14 +1,15 @@
 import type { ChannelRule } from "../model/channel-rules.js";
 import { PathPattern } from "../model/path-pattern.js";
 import type { Scenario } from "../model/scenario.js";
-import type { Place, Plan, Step } from "../model/step.js";
+import { type Place, type Plan, START, type Step } from "../model/step.js";
 import { count } from "../model/words.js";
 import { type Engine, edited, type LiveEngine, withOptions } from "../play/engine.js";
+import { cutAlike, withHarmlessChanges } from "../play/harmless-changes.js";
 import { planOf } from "../play/plan.js";
-import { ascending, flatMapSteps, insertAt, spread, ticksOf } from "../play/plan-edits.js";
+import { ascending, endingAt, flatMapSteps, insertAt, spread, ticksOf } from "../play/plan-edits.js";
 import type { PlayOptions } from "../play/player.js";
 import type { Viewing } from "../play/viewer.js";
-import { foreignLocale } from "../transport/platform.js";
+import { type ForeignLocale, foreignLocale } from "../transport/platform.js";
 import { type Baseline, lawPlan } from "./baseline.js";
 import type { CheckId } from "./requirements.js";
 
@@ -26,6 +27,8 @@ export interface Subject {
   viewing: Viewing;
   /** Something else to play first, in a process that is meant to be used. */
   neighbour?: (scenario: Scenario) => Scenario;
+  /** Whether it has been seen to decline an unknown method, and to live on. */
+  takesNoise?: boolean;
 }
 
 /** Gives no trial where the scenario has nothing for the law to try. */
@@ -33,6 +36,8 @@ export type Law = (subject: Subject, baseline: Baseline) => Trial[];
 
 const MAX_SINGLE_TICKS = 20_000;
 const MAX_EXTRA_LOOKS = 100;
+/** Games are cut short after this many commands, within this many steps, and the next game is played this far. */
+const [MAX_CUTS, MAX_CUT_MOVES, MOVES_AFTER_CUT] = [16, 500, 60];
 /** A state that a save leaves out is often short-lived, as contacts are while things still fall. */
 const EARLY_TICKS = [1, 5, 20];
 
@@ -45,25 +50,64 @@ function watched({ scenario }: Baseline, moves: number[], label: string): () => 
   return () => insertAt(lawPlan(scenario), moves, (at) => [{ kind: "look", purpose: "checkpoint", label, at }]);
 }
 
-const repeatable: Law = (subject) => [
-  {
-    how: "the scenario, to two fresh processes",
-    expected: playing(subject, { fresh: true }),
-    actual: playing(subject, { fresh: true }),
-  },
-];
+/** `variant` counts from 1. */
+export function repeatTrial(subject: Subject, { moves }: Baseline, variant: number): Trial {
+  return {
+    how: "the scenario, to two fresh processes, the second with a larger environment, a stirred heap and pauses",
+    expected: cutAlike(playing(subject), moves),
+    actual: withHarmlessChanges(playing(subject), moves, variant),
+  };
+}
 
-const newGame: Law = (subject, { scenario }) => {
-  const at = { command: -1, tick: 0, move: 0 };
-  // With no checkpoint, the earlier games also leave output undrained.
-  function* afterOthers(plan: Plan): Plan {
-    for (const earlier of new Set([subject.neighbour?.(scenario) ?? scenario, scenario])) {
-      for (const step of planOf(earlier)) if (step.kind === "request") yield { ...step, at, wanted: "ignored" };
+const repeatable: Law = (subject, baseline) => {
+  const fresh = playing(subject, { fresh: true });
+  if (subject.takesNoise) return [repeatTrial(subject, baseline, 1)];
+  return [{ how: "the scenario, to two fresh processes", expected: fresh, actual: fresh }];
+};
+
+/** The requests of a game that is only played to leave something behind. With no checkpoint, it also leaves output undrained. */
+function* unwatched(plan: Plan): Plan {
+  for (const step of plan) if (step.kind === "request") yield { ...step, at: START, wanted: "ignored" };
+}
+
+/** What is short-lived, as a timer that a command starts, leaks only from a game that ends just then. */
+function cutShort(subject: Subject, { scenario, moves }: Baseline): Trial[] {
+  const commands: number[] = [];
+  for (const step of planOf(scenario))
+    if (step.kind === "request" && step.method === "command") commands.push(step.at.move);
+  const reach = Math.min(moves, MAX_CUT_MOVES);
+  const cuts = ascending([...commands.slice(0, MAX_CUTS), ...spread(0, reach, MAX_CUTS / 2)]).filter(
+    (move) => move <= reach,
+  );
+  const games = function* (withEarlier: boolean): Plan {
+    for (const cut of cuts) {
+      if (withEarlier) yield* unwatched(endingAt(planOf(scenario), cut, () => []));
+      const label = `the game after one that was cut short after ${count(cut, "step")}`;
+      const opening = endingAt(lawPlan(scenario), Math.min(moves, MOVES_AFTER_CUT), (at) => [
+        { kind: "look", purpose: "checkpoint", label, at },
+      ]);
+      yield* flatMapSteps(opening, (step) => ["label" in step ? { ...step, label } : step]);
     }
+  };
+  const how = `the start of the scenario, after each of ${count(cuts.length, "game")} that were cut short`;
+  const actual = edited(playing(subject), () => games(true));
+  return cuts.length > 0
+    ? [{ how, plan: () => games(false), expected: playing(subject, { fresh: true }), actual }]
+    : [];
+}
+
+const newGame: Law = (subject, baseline) => {
+  const { scenario } = baseline;
+  function* afterOthers(plan: Plan): Plan {
+    for (const earlier of new Set([subject.neighbour?.(scenario) ?? scenario, scenario]))
+      yield* unwatched(planOf(earlier));
     yield* plan;
   }
   const how = "the scenario, to a process that had played other games";
-  return [{ how, expected: playing(subject, { fresh: true }), actual: edited(playing(subject), afterOthers) }];
+  return [
+    { how, expected: playing(subject, { fresh: true }), actual: edited(playing(subject), afterOthers) },
+    ...cutShort(subject, baseline),
+  ];
 };
 
 const pipelining: Law = (subject) => {
@@ -73,15 +117,15 @@ const pipelining: Law = (subject) => {
     : [];
 };
 
-let foreign: ReturnType<typeof foreignLocale> | undefined;
-export function triedLocale(): ReturnType<typeof foreignLocale> {
+let foreign: ForeignLocale | undefined;
+export function triedLocale(): ForeignLocale {
   foreign ??= foreignLocale();
   return foreign;
 }
 
 const locale: Law = (subject) => {
-  const { name } = triedLocale();
-  const env = { LC_ALL: name, LANG: name, LANGUAGE: name.slice(0, 5), TZ: "Pacific/Chatham" };
+  const { name, env: own } = triedLocale();
+  const env = { ...own, LC_ALL: name, LANG: name, LANGUAGE: name.slice(0, 5), TZ: "Pacific/Chatham" };
   return [
     {
       how: `the scenario, with LC_ALL=${name} and TZ=${env.TZ}`,
@@ -146,6 +190,30 @@ function lessWhatLoadsChange(subject: Subject): Subject {
     { ...rule, ignore: [...rule.ignore, ...changedByLoad(rule)] },
   ]);
   return { ...subject, viewing: { ...subject.viewing, rules: new Map(rules), blank: new Map() } };
+}
+
+/**
+ * A save and a load after each step, as rollback netcode has them. `next` gives the move after the one that was just
+ * saved, so that the first play may choose them as its time allows. `saved` has those that it chose.
+ */
+export function rollbackTrial(
+  subject: Subject,
+  first: number,
+  next: (move: number) => number,
+): Trial & { saved: number[] } {
+  const [saved, partly] = [[first], lessWhatLoadsChange(subject)];
+  const reload = (at: Place): Step[] => {
+    // `insertAt` reads each move only once it has made the steps of the one before.
+    if (at.move === saved.at(-1)) saved.push(next(at.move));
+    return [glance(at), { kind: "save", at }, { kind: "restore", at }];
+  };
+  const actual = edited(playing(partly), (plan) => insertAt(plan, saved, reload));
+  return {
+    how: "a save and a load after step upon step, against uninterrupted play",
+    expected: playing(partly),
+    actual,
+    saved,
+  };
 }
 
 function savePoints({ scenario, moves }: Baseline): number[] {

@@ -65,7 +65,7 @@ export const REQUIREMENTS = {
   },
   repeatable: {
     title: "plays the same twice",
-    fix: "look for a clock, an unseeded random number, an address, a thread or a hash map's order",
+    fix: "look for an order by address or by hash, a clock, an unseeded random number, a thread, or memory that is read before it is written",
   },
   "new-game": {
     title: "plays the same in a fresh and in a used process",

@@ -4,10 +4,12 @@ import { checkingViews } from "../play/check-views.js";
 import { type LiveEngine, missingFeatures, withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
-import { type Baseline, playBaseline } from "./baseline.js";
-import { checkLaws } from "./check-laws.js";
-import { checkBaselines, checkStdout, checkWire } from "./check-protocol.js";
+import { type Baseline, playBaseline, withoutReloads } from "./baseline.js";
+import { Budget, DEFAULT_SECONDS } from "./budget.js";
+import { LawChecker, SHARES } from "./check-laws.js";
+import { breachesOf, checkBaselines, checkStdout, checkWire } from "./check-protocol.js";
 import { Checklist } from "./checklist.js";
+import { ShortNumbers } from "./short-numbers.js";
 
 const builtIn = (commands: Command[]): Scenario => unfiled("built-in", { start: { options: { seed: 1 } }, commands });
 
@@ -15,12 +17,13 @@ async function playBaselines(
   session: Session,
   engine: LiveEngine,
   scenarios: Scenario[],
+  numbers: ShortNumbers,
   list: Checklist,
 ): Promise<Baseline[]> {
   const { viewing, suite } = session;
 
   const play = (scenario: Scenario): Promise<Baseline> =>
-    playBaseline(scenario, checkingViews(engine, suite.schema), viewing);
+    playBaseline(scenario, checkingViews(engine, suite.schema), viewing, numbers);
   if (scenarios.length === 0) {
     list.notVerified("its commands: with no suite, only newGame and ticks are played");
     const ticking = await play(builtIn([{ kind: "tick", dt: 1, times: 100, checkpointEvery: 20 }]));
@@ -42,12 +45,14 @@ export async function testEngine(
   given: LiveEngine,
   scenarios: Scenario[],
   report: ReportOf<"selftest">,
+  seconds = DEFAULT_SECONDS,
 ): Promise<void> {
+  const [budget, numbers] = [new Budget(seconds, SHARES), new ShortNumbers()];
   // Requests go one at a time, so that a fault in pipelining fails that check alone.
   const engine = withOptions(given, { oneAtATime: true });
   const { pool } = engine;
   const list = new Checklist(pool.spec.name, report);
-  const baselines = await playBaselines(session, engine, scenarios, list);
+  const baselines = await playBaselines(session, engine, scenarios, numbers, list);
   if (baselines.length === 0) list.breach("answer", { message: "every scenario was skipped, so nothing was checked" });
   if (baselines.some(({ moves }) => moves > 0) && baselines.every(({ digests }) => digests.size === 0)) {
     list.breach("answer", {
@@ -55,7 +60,8 @@ export async function testEngine(
     });
     baselines.length = 0;
   }
-  checkBaselines(session, baselines, list);
+  checkBaselines(session, baselines, numbers, list);
+  const reloadBreach = baselines.flatMap(breachesOf).find(([id]) => id === "save-continue")?.[1];
   const sound = baselines.filter(
     ({ scenario, failures }) => !scenario.start.refusal && !failures.some(({ fatal }) => fatal),
   );
@@ -63,11 +69,17 @@ export async function testEngine(
     await checkWire(session, pool, sound[0].scenario, list);
     const next = new Map(sound.map(({ scenario }, i) => [scenario, sound[i + 1]?.scenario ?? sound[0]?.scenario]));
     const neighbour = (scenario: Scenario): Scenario => next.get(scenario) ?? scenario;
-    // A fault that the plain play has shown would fail every law.
-    const clean = sound.filter(({ failures }) => !failures.some(({ finding }) => finding === "reload"));
-    if (clean.length > 0) await checkLaws(session, { engine, viewing: session.viewing, neighbour }, clean, list);
+    // A reload that the plain play has shown to fail would fail every law.
+    const clean = await inParallel(sound, 1, async (baseline) =>
+      baseline.failures.some(({ finding }) => finding === "reload")
+        ? playBaseline(withoutReloads(baseline.scenario), engine, session.viewing)
+        : baseline,
+    );
+    await new LawChecker(session, { engine, viewing: session.viewing, neighbour }, clean, list, budget).checkAll(
+      reloadBreach,
+    );
     checkStdout(pool, list);
-  }
+  } else if (reloadBreach) list.breach("save-continue", reloadBreach);
   const failed = report.findings.find(({ engine }) => engine === pool.spec.name)?.check;
   for (const result of list.close(
     failed

@@ -1,6 +1,7 @@
 import type { JsonObject } from "../json/json.js";
 import type { Path } from "../json/pointer.js";
 import type { ChannelRule, ChannelRules } from "../model/channel-rules.js";
+import type { CoverageSpec } from "../model/engine-spec.js";
 import { glob } from "../model/glob.js";
 import { PathPattern } from "../model/path-pattern.js";
 import { configFile } from "../model/validators.js";
@@ -20,11 +21,13 @@ export type EngineEntry = {
   timeout?: number;
   channels?: string[];
   socket?: boolean;
+  coverage?: Omit<CoverageSpec, "command"> & { command?: string | string[] };
 };
 
 type ChannelEntry = {
   stream?: boolean;
   words?: boolean;
+  derived?: boolean;
   ignore?: string[];
   presence?: string[];
   tolerance?: { path: string; relative?: number; absolute?: number; scenarios?: string }[];

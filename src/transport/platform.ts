@@ -1,17 +1,23 @@
 // All that differs between Linux, macOS and Windows.
 import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { connect, createServer, type Server } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import spawn from "cross-spawn";
+import { onExit } from "signal-exit";
 import treeKill from "tree-kill";
 
 const WINDOWS = process.platform === "win32";
 const LINUX = process.platform === "linux";
 
 export const PYTHON = WINDOWS ? "python" : "python3";
+
+/** The file of a program that is named without its extension. */
+export function programFile(path: string): string {
+  return WINDOWS && !/\.exe$/i.test(path) ? `${path}.exe` : path;
+}
 
 /** Starts a program as the head of its own process group. A string goes to the shell. */
 export function spawnTree(command: string | string[], options: SpawnOptions): ChildProcess {
@@ -61,15 +67,31 @@ export async function killTree(child: ChildProcess, marker: string): Promise<voi
   killTreeNow(child, marker);
 }
 
-/** A locale with a decimal comma that is not the user's, and whether this machine has it. Windows takes none from the environment. */
-export function foreignLocale(): { name: string; installed: boolean } {
+export interface ForeignLocale {
+  name: string;
+  installed: boolean;
+  /** Where the C library finds one that was built for the purpose. */
+  env?: Record<string, string>;
+}
+
+/** glibc can compile a locale into any folder, where its sources are installed. */
+function builtLocale(prefix: string): ForeignLocale | undefined {
+  const [name, folder] = [`${prefix}.UTF-8`, mkdtempSync(join(tmpdir(), "harness-"))];
+  onExit(() => rmSync(folder, { recursive: true, force: true }));
+  const { status } = spawn.sync("localedef", ["-i", prefix, "-f", "UTF-8", join(folder, name)]);
+  return status === 0 ? { name, installed: true, env: { LOCPATH: folder } } : undefined;
+}
+
+/** A locale with a decimal comma that is not the user's, and whether it can be had. Windows takes none from the environment. */
+export function foreignLocale(): ForeignLocale {
   const own = Intl.DateTimeFormat().resolvedOptions().locale.slice(0, 2);
   const installed = WINDOWS ? [] : String(spawn.sync("locale", ["-a"]).stdout).split("\n");
   const wanted = ["tr_TR", "de_DE", "fr_FR"].filter((name) => !name.startsWith(own));
   const name = wanted.flatMap((prefix) =>
     installed.filter((locale) => locale.startsWith(`${prefix}.`) && /utf-?8/i.test(locale)),
   )[0];
-  return { name: name ?? `${wanted[0]}.UTF-8`, installed: name !== undefined };
+  if (name !== undefined) return { name, installed: true };
+  return (LINUX && builtLocale(wanted[0] as string)) || { name: `${wanted[0]}.UTF-8`, installed: false };
 }
 
 /** A word as the user's shell must be given it. */

@@ -1,5 +1,6 @@
 import type { Json } from "../../json/json.js";
-import type { FieldDifference, Mismatch } from "../../model/finding.js";
+import { valueAt } from "../../json/pointer.js";
+import type { FieldDifference, Mismatch, ViewPair } from "../../model/finding.js";
 
 /** Answers with its evidence in a line, or with nothing. */
 export type Detector = (mismatch: Mismatch) => string | undefined;
@@ -13,7 +14,12 @@ export function explainAll(
   return lines.includes(undefined) ? undefined : lines[0];
 }
 
-export function numbers({ expected, actual }: FieldDifference): [number, number] | undefined {
+/** A field's values in another pair of views, where both are numbers. */
+export function numbersAt(views: ViewPair | undefined, path: readonly string[]): [number, number] | undefined {
+  return numbers({ expected: valueAt(views?.expected, path), actual: valueAt(views?.actual, path) });
+}
+
+export function numbers({ expected, actual }: ViewPair): [number, number] | undefined {
   return typeof expected === "number" && typeof actual === "number" ? [expected, actual] : undefined;
 }
 

@@ -1,5 +1,6 @@
-import { isObject } from "../../json/json.js";
-import type { FieldDifference } from "../../model/finding.js";
+import { isObject, type Json } from "../../json/json.js";
+import { valueAt } from "../../json/pointer.js";
+import type { FieldDifference, Mismatch } from "../../model/finding.js";
 import { count } from "../../model/words.js";
 import { type Detector, integers } from "./evidence.js";
 
@@ -28,18 +29,56 @@ function madeMore(side: "expected" | "actual", differences: readonly FieldDiffer
   );
 }
 
+interface Drawn {
+  /** How many more the port has drawn. */
+  draws: number;
+  state: string;
+}
+
+function counted(difference: FieldDifference): Drawn | undefined {
+  const pair = integers(difference);
+  for (const { name, bits, inverse } of pair ? COUNTERS : []) {
+    const draws = Number(BigInt.asIntN(bits, ((pair?.[1] ?? 0n) - (pair?.[0] ?? 0n)) * inverse));
+    if (draws !== 0 && Math.abs(draws) <= MAX_DRAWS)
+      return { draws, state: `"${difference.path.at(-1) ?? "the view"}" is a ${name} state` };
+  }
+  return undefined;
+}
+
+/** Two to sixteen distinct whole numbers that look random, in the order that the engine has them. */
+function wordsOf(value: Json | undefined): string[] {
+  const words = typeof value === "object" && value !== null ? Object.values(value).slice(0, 17).map(String) : [];
+  const areRandom =
+    words.every((word) => /^-?\d{6,20}$/.test(word)) && new Set(words.map((w) => w.slice(0, 2))).size > 1;
+  return areRandom && words.length <= 16 && new Set(words).size === words.length ? words : [];
+}
+
+/** In xorshift128 and its kin, a draw moves each word down one place, and adds a new one. */
+function shifted({ path }: FieldDifference, { expected, actual, before }: Mismatch): Drawn | undefined {
+  const above = path.slice(0, -1);
+  const [wanted = [], given = [], was = []] = [expected, actual, before?.expected].map((v) =>
+    wordsOf(valueAt(v, above)),
+  );
+  const isAhead = (a: string[], b: string[], by: number): boolean => b.slice(by).every((word, i) => word === a[i]);
+  for (let by = 1; by < wanted.length && wanted.length === given.length; by++) {
+    if (!isAhead(given, wanted, by) && !isAhead(wanted, given, by)) continue;
+    // Whichever way the words move, the side that is behind has more of those from before the step.
+    const kept = (words: string[]): number => words.filter((word) => was.includes(word)).length;
+    const direction = Math.sign(kept(wanted) - kept(given)) || (isAhead(given, wanted, by) ? 1 : -1);
+    if (wanted.every((word) => given.includes(word))) return undefined;
+    return { draws: direction * by, state: `the words of "${above.at(-1) ?? "the view"}" have shifted` };
+  }
+  return undefined;
+}
+
 /** One such field is enough: every other difference follows from the draws. */
-export const rngDraws: Detector = ({ differences, elsewhere = [] }) => {
+export const rngDraws: Detector = (mismatch) => {
+  const { differences, elsewhere = [] } = mismatch;
   for (const difference of differences) {
-    const pair = integers(difference);
-    if (!pair) continue;
-    for (const { name, bits, inverse } of COUNTERS) {
-      const draws = Number(BigInt.asIntN(bits, (pair[1] - pair[0]) * inverse));
-      if (draws === 0 || Math.abs(draws) > MAX_DRAWS) continue;
-      if (madeMore(draws > 0 ? "actual" : "expected", [...differences, ...elsewhere])) return undefined;
-      const amount = count(Math.abs(draws), `${draws > 0 ? "more" : "fewer"} random number`);
-      return `the port has drawn ${amount} ("${difference.path.at(-1) ?? "the view"}" is a ${name} state)`;
-    }
+    const { draws, state } = counted(difference) ?? shifted(difference, mismatch) ?? {};
+    if (!draws) continue;
+    if (madeMore(draws > 0 ? "actual" : "expected", [...differences, ...elsewhere])) return undefined;
+    return `the port has drawn ${count(Math.abs(draws), `${draws > 0 ? "more" : "fewer"} random number`)} (${state})`;
   }
   return undefined;
 };

@@ -1,0 +1,15 @@
+import type { Argv } from "yargs";
+import { every, playing, report, rule, scenarios } from "./flags.js";
+import { perform } from "./perform.js";
+
+export function explainCommand(cli: Argv): void {
+  cli.command(
+    "explain [scenarios..]",
+    "Look inside the step that differs, for the line that is wrong",
+    (command) => command.positional("scenarios", scenarios).options({ ...playing, rule, every, report }),
+    async (args) => {
+      const { explain } = await import("../commands/explain.js");
+      await perform(args.report, (surroundings) => explain({ ...args, ...surroundings }));
+    },
+  );
+}

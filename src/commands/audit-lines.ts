@@ -1,0 +1,50 @@
+import { NoCounts } from "../explain/coverage/tools.js";
+import { auditLines } from "../explain/unrun-lines.js";
+import { adding, addingAll, draftReport } from "../judge/draft-report.js";
+import { failureFindings } from "../judge/failure-findings.js";
+import { HarnessError } from "../model/harness-error.js";
+import type { Report } from "../model/report.js";
+import { count } from "../model/words.js";
+import { missingFeatures } from "../play/engine.js";
+import { inParallel } from "../play/in-parallel.js";
+import { planOf } from "../play/plan.js";
+import { playAlone } from "../play/play-alone.js";
+import type { SessionOptions } from "../play/session.js";
+import { select } from "../suite/select.js";
+import { withSession } from "./with-session.js";
+
+export interface AuditLinesOptions extends SessionOptions {
+  /** Is given the counts in LCOV's format. */
+  onLcov?: (text: string) => Promise<void>;
+}
+
+/** Which of the engine's lines does no scenario run? A lock says nothing of those. */
+export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
+  return withSession(options, { lock: false }, async (session) => {
+    const selected = select(session.suite, options);
+    const engine = await session.oneEngine();
+    // A scenario that stops early would leave lines unrun that it is meant to run.
+    const tried = await inParallel(selected, session.jobs([engine]), async (scenario) => {
+      const lacking = await missingFeatures(scenario, [engine]);
+      const findings = lacking ? [] : failureFindings(scenario, engine.name, await playAlone(engine, planOf(scenario)));
+      const why = lacking
+        ? `skipped, as ${lacking}`
+        : findings.length > 0 && "not counted, as it does not play cleanly";
+      return { scenario, findings, notVerified: why ? [`${scenario.id}: ${why}`] : [] };
+    });
+    const report = addingAll(draftReport(session, "audit", [engine.name]), tried);
+    const sound = tried.filter(({ notVerified }) => notVerified.length === 0).map(({ scenario }) => scenario);
+    if (sound.length === 0 && report.findings.length > 0) return report;
+    if (sound.length === 0)
+      throw new HarnessError("Every scenario is skipped, so no line can be counted. Name another engine.");
+    const { lines, lcov } = await auditLines(session, engine, sound).catch((error: unknown) => {
+      throw error instanceof NoCounts ? new HarnessError(`Lines cannot be counted: ${error.message}`) : error;
+    });
+    await options.onLcov?.(lcov);
+    const unrun = lines.total - lines.run;
+    return adding(
+      { ...report, lines },
+      { notVerified: unrun > 0 ? [`${count(unrun, "line")} of ${engine.name} that no scenario runs`] : [] },
+    );
+  });
+}

@@ -1,0 +1,81 @@
+import { compareChannel, differingChannels, viewsOf } from "../compare/compare-checkpoints.js";
+import { canonicalJson } from "../json/canonical-json.js";
+import type { Json } from "../json/json.js";
+import { fromPointer, valueAt } from "../json/pointer.js";
+import { allowancesOf, knownEntries } from "../judge/allowances.js";
+import type { Comparison } from "../judge/judge.js";
+import type { Drift, DriftPoint } from "../model/evidence.js";
+import type { Finding } from "../model/finding.js";
+import type { Views } from "../model/observation.js";
+import type { Report } from "../model/report.js";
+import { clip } from "../model/words.js";
+import { lockAsEngine } from "../play/engine.js";
+import { labelsOf, planOf } from "../play/plan.js";
+import { spread } from "../play/plan-edits.js";
+import { playTogether } from "../play/play-together.js";
+import type { Session } from "../play/session.js";
+import { valuePaths } from "../suite/values-reader.js";
+import { groupFaults } from "./faults.js";
+
+const [MAX_FAULTS, MAX_POINTS, MAX_VALUE_LENGTH] = [5, 200, 60];
+
+function shortValue(views: Views, [channel = "", ...path]: string[]): Json | undefined {
+  const value = valueAt(views.get(channel), path);
+  if (value === undefined || (typeof value !== "object" && typeof value !== "string")) return value;
+  return clip(typeof value === "string" ? value : canonicalJson(value), MAX_VALUE_LENGTH);
+}
+
+/** Plays a scenario once more, to follow one field over its checkpoints. Nothing, where the expected values are not stored. */
+async function driftOf(comparison: Comparison, { differences = [], label }: Finding): Promise<Drift | undefined> {
+  const { scenario, engines, allowances } = comparison;
+  const path = (differences.find(({ expected }) => typeof expected === "number") ?? differences[0])?.path;
+  if (path === undefined) return undefined;
+  const labels = labelsOf(scenario);
+  const first = labels.indexOf(label ?? "") + 1;
+  const wanted = new Set([1, first - 1, first, first + 1, ...spread(0, labels.length, MAX_POINTS)]);
+  const [points, steps] = [[] as DriftPoint[], fromPointer(path)];
+  let reached = 0;
+  for await (const together of playTogether(engines, () => planOf(scenario), { fresh: true })) {
+    const [expected, actual] = [together.expected?.next, together.actual.next];
+    if (actual?.kind !== "checkpoint" || !expected || expected.kind === "outcome" || !wanted.has(++reached)) continue;
+    let differing = 0;
+    for (const channel of differingChannels(expected, actual)) {
+      const compared = await compareChannel(channel, expected, actual, allowances);
+      if (!compared) return undefined;
+      differing += compared.unexcused.total;
+    }
+    const given = shortValue(actual.values().views, steps);
+    const same = differing === 0 && expected.digests.get(steps[0] ?? "") === actual.digests.get(steps[0] ?? "");
+    points.push({
+      label: actual.label,
+      tick: actual.at.tick,
+      expected: same ? given : shortValue(await viewsOf(expected), steps),
+      actual: given,
+      differing,
+    });
+  }
+  return { path, points, of: labels.length };
+}
+
+/** The report, with the drift of each of its first faults. */
+export async function withDrift<R extends Report>(session: Session, report: R): Promise<R> {
+  const { suite, lock } = session;
+  const findings = [...report.findings];
+  for (const {
+    findings: [lead = 0],
+    engine,
+  } of groupFaults(report).slice(0, MAX_FAULTS)) {
+    const root = findings[lead];
+    const scenario = suite.scenarios.find(({ id }) => id === root?.scenario);
+    if (root?.kind !== "view" || !scenario) continue;
+    const { id } = scenario;
+    const expected =
+      report.against === undefined
+        ? lockAsEngine(lock.entries.get(id)?.rows ?? [], valuePaths(suite, id))
+        : session.engine(report.against);
+    const engines = { expected, actual: session.engine(engine) };
+    const allowances = allowancesOf(suite, id, engines, knownEntries(suite, id, engine));
+    findings[lead] = { ...root, drift: await driftOf({ scenario, engines, allowances }, root) };
+  }
+  return { ...report, findings };
+}

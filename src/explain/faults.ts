@@ -1,0 +1,112 @@
+import { byPattern } from "../compare/fold-paths.js";
+import { isObject } from "../json/json.js";
+import { fromPointer } from "../json/pointer.js";
+import type { FindingKind, SavedFinding } from "../model/finding.js";
+import type { Fault } from "../model/report.js";
+
+type Grouped = { findings: readonly SavedFinding[]; derived?: string[] };
+
+/** Findings that one play gave of one mistake: what showed first, and all that followed it. */
+interface Occurrence {
+  indices: number[];
+  root: SavedFinding;
+  /** What it has that another occurrence of the same mistake is likely to have. */
+  traits: Set<string>;
+  size: number;
+}
+
+/** Once a game has left its course, these follow of themselves. A crash or an error is a mistake of its own. */
+const FOLLOW_ONE_ANOTHER: FindingKind[] = ["view", "outcome", "expect", "reload", "flaky"];
+
+export function isSameStep(a: SavedFinding, b: SavedFinding): boolean {
+  if (a.scenario !== b.scenario || a.engine !== b.engine) return false;
+  return a.tick === undefined
+    ? a.label === b.label && b.tick === undefined
+    : a.tick === b.tick && a.command === b.command;
+}
+
+export function patternsOf({ patterns, differences = [] }: SavedFinding): string[] {
+  return patterns?.map(({ path }) => path) ?? [...byPattern(differences, ({ path }) => fromPointer(path)).keys()];
+}
+
+/** An event is known by its kind, and a message by its words. */
+function traitsOf(finding: SavedFinding): string[] {
+  const { kind, check, channel, message, op, differences = [] } = finding;
+  if (kind === "selftest") return [`selftest ${check}`];
+  if (kind === "survivor" || kind === "stale-known") return [`${kind} ${finding.source}`];
+  if (!FOLLOW_ONE_ANOTHER.includes(kind)) return [`${kind} ${message.replace(/\d+/g, "0")}`];
+  const step = finding.tick === undefined || op === "tick" ? [] : [`op ${op}`];
+  if (kind === "outcome") return [...step, ...(message.match(/refused with ".*?"/g) ?? [])];
+  if (differences.length === 0) return [...step, `${kind} ${channel}`];
+  const tags = differences.flatMap(({ expected, actual }) => {
+    const item = expected ?? actual;
+    return isObject(item) ? `item ${item.type ?? item.kind ?? Object.keys(item).sort()}` : [];
+  });
+  return [
+    ...step,
+    ...tags,
+    ...patternsOf(finding).filter((pattern) => tags.length === 0 || pattern !== `/${channel}/*`),
+  ];
+}
+
+function occurrenceOf({ findings, derived = [] }: Grouped, played: number[]): Occurrence {
+  const at = (index: number): SavedFinding => findings[index] as SavedFinding;
+  // Findings come in the order of play, but pinpointing may have moved some to an earlier step.
+  const isBefore = (a: SavedFinding, b: SavedFinding): boolean =>
+    a.tick !== undefined && b.tick !== undefined && ((a.command ?? -1) - (b.command ?? -1) || a.tick - b.tick) < 0;
+  const isDerived = ({ channel = "" }: SavedFinding): boolean => derived.includes(channel);
+  const earliest = played.map(at).reduce((first, one) => (isBefore(one, first) ? one : first));
+  const lateness = (one: SavedFinding): number =>
+    isSameStep(one, earliest)
+      ? Number(one.kind !== "outcome") + Number(one.channel === "events") + 2 * Number(isDerived(one))
+      : 5 + Number(isDerived(one)) + 2 * Number(one.rank === "downstream");
+  const indices = played.toSorted((a, b) => lateness(at(a)) - lateness(at(b)));
+  const first = indices.map(at).filter((one) => isSameStep(one, earliest));
+  const telling = first.some((one) => !isDerived(one)) ? first.filter((one) => !isDerived(one)) : first;
+  const size = first.reduce((sum, { differences = [], omitted = 0 }) => sum + differences.length + omitted, 0);
+  return { indices, root: first[0] as SavedFinding, traits: new Set(telling.flatMap(traitsOf)), size };
+}
+
+/** The best example is pinpointed, early and small. */
+function byMerit(a: Occurrence, b: Occurrence): number {
+  const keys = ({ root: { tick, command = -1 }, size }: Occurrence): number[] => [
+    tick === undefined ? Number.MAX_SAFE_INTEGER : tick + command,
+    size,
+  ];
+  const [first, second] = [keys(a), keys(b)];
+  return first.map((key, i) => key - (second[i] as number)).find((gap) => gap !== 0) ?? 0;
+}
+
+/** The open findings, grouped by the mistake that they seem to share. The fault that most scenarios show comes first. */
+export function groupFaults(report: Grouped): Fault[] {
+  const plays = new Map<string, number[]>();
+  for (const [index, { scenario, engine, kind, known }] of report.findings.entries()) {
+    const key = JSON.stringify([scenario, engine, FOLLOW_ONE_ANOTHER.includes(kind) || index]);
+    if (!known && !plays.get(key)?.push(index)) plays.set(key, [index]);
+  }
+  const groups: Occurrence[][] = [];
+  const byTrait = new Map<string, Occurrence[][]>();
+  for (const one of [...plays.values()].map((played) => occurrenceOf(report, played)).sort(byMerit)) {
+    const { engine, cause, kind } = one.root;
+    const keys = [...one.traits].map((trait) => JSON.stringify([kind === "lock" || engine, trait]));
+    const fitsCause = ([lead]: Occurrence[]): boolean => !cause || (lead?.root.cause ?? cause).id === cause.id;
+    const group = keys.flatMap((key) => byTrait.get(key) ?? []).find(fitsCause) ?? [];
+    if (group.push(one) === 1) groups.push(group);
+    for (const key of keys)
+      if (!byTrait.get(key)?.includes(group)) byTrait.set(key, [...(byTrait.get(key) ?? []), group]);
+  }
+  return groups
+    .sort((a, b) => b.length - a.length)
+    .map((group) => {
+      const { root } = group[0] as Occurrence;
+      return { engine: root.engine, path: patternsOf(root)[0], findings: group.flatMap(({ indices }) => indices) };
+    });
+}
+
+/** The finding that each of a fault's scenarios starts from, the best example first. */
+export function rootsOf<F extends SavedFinding>(findings: readonly F[], fault: Fault): F[] {
+  const roots = new Map<string, F>();
+  for (const finding of fault.findings.flatMap((index) => findings[index] ?? []))
+    if (!roots.has(finding.scenario)) roots.set(finding.scenario, finding);
+  return [...roots.values()];
+}

@@ -1,0 +1,64 @@
+import type { CallDifference } from "../../model/evidence.js";
+import { addCount, type Counts } from "../coverage/counts.js";
+import type { Influences } from "../source/influences.js";
+import { plainName } from "../source/source-file.js";
+import { timesCalled, timesFinished } from "../source/sources.js";
+
+const MAX_LISTED = 12;
+
+/** One engine's code, and what it ran in a step and before. */
+export interface CountedStep {
+  code: Influences;
+  counts: Counts;
+  earlier: Counts;
+}
+
+function callsByName({ code }: CountedStep, counts: Counts): Map<string, number> {
+  const calls = new Map<string, number>();
+  for (const line of code.lines) if (line.defines) addCount(calls, plainName(line.defines), timesCalled(counts, line));
+  return calls;
+}
+
+/** How often each function calls the one named. Only some tools count that, and otherwise the calling line's count stands in. */
+function callersOf({ code, counts }: CountedStep, name: string): Map<string, number> {
+  const callers = new Map<string, number>();
+  const callee = code.functionsNamed(name)[0]?.defines;
+  for (const line of code.callersOf(name)) {
+    const sites = counts.get(line.file.path)?.sites;
+    const times = sites?.size ? (sites.get(`${line.number} ${callee}`) ?? 0) : timesFinished(counts, line);
+    addCount(callers, plainName(line.header?.defines ?? ""), times);
+  }
+  return callers;
+}
+
+/** The callers in which the two differ, where that adds up to the whole difference. */
+function callersToBlame(expected: CountedStep, actual: CountedStep, name: string, gap: number): string[] | undefined {
+  const [wanted, given] = [callersOf(expected, name), callersOf(actual, name)];
+  const gapOf = (caller: string): number => (given.get(caller) ?? 0) - (wanted.get(caller) ?? 0);
+  const callers = [...new Set([...wanted.keys(), ...given.keys()])].filter((caller) => gapOf(caller) !== 0);
+  const addsUp =
+    callers.every((caller) => gapOf(caller) * gap > 0) &&
+    callers.reduce((sum, caller) => sum + gapOf(caller), 0) === gap;
+  const names = callers.flatMap((caller) => actual.code.functionsNamed(caller)[0]?.defines ?? []);
+  return addsUp && names.length === callers.length ? names : undefined;
+}
+
+/** The functions of like name that the two engines ran a different number of times in a step. */
+export function compareCalls(expected: CountedStep, actual: CountedStep): CallDifference[] {
+  const [wanted, given] = [callsByName(expected, expected.counts), callsByName(actual, actual.counts)];
+  const [wantedBefore, givenBefore] = [callsByName(expected, expected.earlier), callsByName(actual, actual.earlier)];
+  const names = [...new Set([...given.keys(), ...wanted.keys()])];
+  const isShared = (name: string): boolean => wanted.has(name) && given.has(name);
+  // Where the two have much the same functions, one that only one side has is news. Otherwise it is a helper.
+  const areAlike = names.filter(isShared).length >= 0.8 * names.length;
+  const differences = names.flatMap((name): CallDifference[] => {
+    const [a, b] = [wanted.get(name) ?? 0, given.get(name) ?? 0];
+    // A function that the two used differently while they still agreed is only written differently.
+    const agreedBefore = (wantedBefore.get(name) ?? 0) === (givenBefore.get(name) ?? 0);
+    if (a === b || !agreedBefore || !(areAlike || isShared(name))) return [];
+    const defined = (actual.code.functionsNamed(name)[0] ?? expected.code.functionsNamed(name)[0])?.defines as string;
+    return [{ function: defined, expected: a, actual: b, from: callersToBlame(expected, actual, name, b - a) }];
+  });
+  const gap = (call: CallDifference): number => Math.abs(call.expected - call.actual);
+  return differences.sort((a, b) => gap(a) - gap(b)).slice(0, MAX_LISTED);
+}

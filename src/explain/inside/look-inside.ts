@@ -1,0 +1,236 @@
+import type { EnginePool } from "../../engines/engine-pool.js";
+import type { HiddenDifference, Inside, Note, Suspect } from "../../model/evidence.js";
+import { type Finding, isOpen } from "../../model/finding.js";
+import { HarnessError } from "../../model/harness-error.js";
+import type { Fault, Report } from "../../model/report.js";
+import { clip } from "../../model/words.js";
+import type { LiveEngine } from "../../play/engine.js";
+import { inParallel } from "../../play/in-parallel.js";
+import type { Session } from "../../play/session.js";
+import { sumOfCounts } from "../coverage/counts.js";
+import { LineCounter } from "../coverage/line-counter.js";
+import { NoCounts } from "../coverage/tools.js";
+import { groupFaults, isSameStep, rootsOf } from "../faults.js";
+import { plainName } from "../source/source-file.js";
+import { timesRun } from "../source/sources.js";
+import type { Symptoms } from "./clues.js";
+import { type CountedStep, compareCalls } from "./compare-calls.js";
+import { compareNotes } from "./compare-notes.js";
+import { compareSaves, excusedNames } from "./compare-saves.js";
+import { placeOfNote, shownPath, withShownPlaces } from "./places.js";
+import { type FailingStep, rankLines, relevanceOf, type Spectrum } from "./rank-lines.js";
+import { StepCounter } from "./step-counter.js";
+import { type Stretch, stretchOf } from "./stretch.js";
+
+const [MAX_FAULTS, MAX_STEPS, MAX_SUSPECTS] = [3, 5, 10];
+
+type Lacked = NonNullable<Inside["lacked"]>;
+
+/** One scenario of a fault: where it goes wrong, and how. */
+interface Example {
+  stretch: Stretch;
+  symptoms: Omit<Symptoms, "shown">;
+  /** Up to where the views show it. */
+  seen: Stretch;
+  hidden?: HiddenDifference | string;
+}
+
+/** The engine that a fault is held against, and the lines of the faulty one that are newer than that. */
+export interface Counterpart {
+  engine?: LiveEngine;
+  /** Why there is none. */
+  lacking?: string;
+  changed?: Spectrum["changed"];
+}
+
+const orWhyNot = <T>(work: Promise<T>): Promise<T | string> =>
+  work.catch((error: unknown) => {
+    if (error instanceof NoCounts || error instanceof HarnessError) return error.message;
+    throw error;
+  });
+
+/** The functions in which the reference comes nearest to what went wrong. The port's own may lack that very line. */
+function functionsToBlame(step: CountedStep, symptoms: Symptoms): Map<string, number> {
+  const weights = new Map<string, number>();
+  for (const [line, { weight }] of relevanceOf({ counts: step.counts, symptoms }, step.code)) {
+    const name = plainName(line.header?.defines ?? "");
+    if (name && timesRun(step.counts, line) > 0) weights.set(name, Math.max(weight, weights.get(name) ?? 0));
+  }
+  return weights;
+}
+
+/** Gathers the four kinds of evidence on a report's faults. */
+class Inspector {
+  readonly #session: Session;
+  readonly #report: Report;
+  readonly #counters = new Map<EnginePool, Promise<StepCounter>>();
+
+  constructor(session: Session, report: Report) {
+    this.#session = session;
+    this.#report = report;
+  }
+
+  #counterOf(engine: LiveEngine): Promise<StepCounter> {
+    const counter =
+      this.#counters.get(engine.pool) ??
+      LineCounter.of(this.#session, engine).then((lines) => new StepCounter(engine, lines));
+    this.#counters.set(engine.pool, counter);
+    return counter;
+  }
+
+  async #example(root: Finding, engines: [LiveEngine, LiveEngine] | undefined): Promise<Example[]> {
+    const { suite } = this.#session;
+    const scenario = suite.scenarios.find(({ id }) => id === root.scenario);
+    const seen = scenario && stretchOf(scenario, root);
+    if (!seen) return [];
+    const saves = engines && (await orWhyNot(compareSaves(engines, seen, excusedNames(suite))));
+    if (typeof saves === "object") {
+      const stretch = { ...seen, from: saves.move - 1, to: saves.move };
+      return [{ stretch, seen, hidden: saves.hidden, symptoms: { differences: saves.hidden.differences } }];
+    }
+    const together = this.#report.findings.filter((other) => isOpen(other) && isSameStep(other, root));
+    const isShown = ({ channel = "" }: Finding): boolean => !this.#report.derived?.includes(channel);
+    const differences = (together.some(isShown) ? together.filter(isShown) : together).flatMap(
+      (one) => one.differences ?? [],
+    );
+    const message = together.find(({ kind }) => kind === "outcome")?.message;
+    return [{ stretch: seen, seen, hidden: saves, symptoms: { differences, message, op: root.op, log: root.log } }];
+  }
+
+  /** What an engine ran in each example's step, or why that cannot be told. */
+  #counted(engine: LiveEngine, examples: readonly Example[]): Promise<(CountedStep & { shown: string[] })[] | string> {
+    const count = async (): Promise<(CountedStep & { shown: string[] })[]> => {
+      const counter = await this.#counterOf(engine);
+      await counter.assertFaithful((examples[0] as Example).seen);
+      return inParallel(examples, Math.ceil(this.#session.jobs([engine]) / 2), ({ stretch }) => counter.step(stretch));
+    };
+    return orWhyNot(count());
+  }
+
+  async #suspects(
+    engine: LiveEngine,
+    examples: Example[],
+    steps: FailingStep[],
+    { changed }: Counterpart,
+  ): Promise<Suspect[]> {
+    const { suite } = this.#session;
+    const counter = await this.#counterOf(engine);
+    const passed = new Set(
+      this.#report.scenarios.filter((one) => one.engine === engine.name && one.status === "pass").map(({ id }) => id),
+    );
+    const [agreeing, loop] = await Promise.all([
+      counter.agreeing(suite.scenarios.filter(({ id }) => passed.has(id))),
+      counter.protocolLoop(),
+    ]);
+    const spectrum = {
+      steps,
+      agreeing: sumOfCounts([agreeing.counts, ...steps.map(({ earlier }) => earlier)]),
+      agreeingSteps: examples.reduce((sum, { stretch }) => sum + stretch.from + 1, agreeing.steps),
+      loop,
+      changed,
+    };
+    if (process.env.DUMP)
+      (await import("node:fs")).appendFileSync(
+        process.env.DUMP,
+        `${(await import("node:v8")).serialize({ ...spectrum, theirs: this.dump, cwd: process.cwd() }).toString("base64")}\n`,
+      );
+    const code = counter.codeOf(sumOfCounts(steps.map(({ counts }) => counts)));
+    return rankLines(spectrum, code)
+      .slice(0, MAX_SUSPECTS)
+      .map(({ line: { file, number, header, text }, why }) => ({
+        file: shownPath(suite, file.path),
+        line: number,
+        function: header?.defines,
+        text: clip(text.trim(), 160),
+        why,
+      }));
+  }
+  dump: unknown;
+
+  async inside(fault: Fault, counterpart: Counterpart): Promise<Inside> {
+    const [session, { engine: reference, lacking = "" }] = [this.#session, counterpart];
+    const engine = session.engine(fault.engine);
+    const both: [LiveEngine, LiveEngine] | undefined = reference && [reference, engine];
+    const roots = rootsOf(this.#report.findings, fault).slice(0, MAX_STEPS);
+    if (roots[0]?.kind === "timeout")
+      return {
+        lacked: [
+          {
+            evidence: "suspects",
+            why: "an engine that hangs writes no counts. `harness debug` stops before that step.",
+          },
+        ],
+      };
+    const examples = (
+      await inParallel(roots, session.jobs([reference, engine]), (root) => this.#example(root, both))
+    ).flat();
+    const [lead] = examples;
+    if (!lead) return {};
+
+    const note = both ? await orWhyNot(compareNotes(both, lead.stretch)) : lacking;
+    const noted =
+      typeof note === "object" ? note.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []) : undefined;
+    const ours = await this.#counted(engine, examples);
+    const theirs = typeof ours === "string" ? ours : reference ? await this.#counted(reference, examples) : lacking;
+    this.dump = typeof theirs === "string" ? undefined : theirs.map(({ counts, earlier }) => ({ counts, earlier }));
+    const steps = (typeof ours === "string" ? [] : ours).map((step, i): FailingStep => {
+      const other = typeof theirs === "string" ? undefined : theirs[i];
+      const calls = other && compareCalls(other, step);
+      const symptoms = {
+        ...(examples[i] as Example).symptoms,
+        shown: step.shown,
+        calls,
+        noted: i === 0 ? noted : undefined,
+      };
+      return {
+        counts: step.counts,
+        earlier: step.earlier,
+        symptoms,
+        inReference: other && functionsToBlame(other, symptoms),
+      };
+    });
+    const suspects =
+      typeof ours === "string" ? ours : await orWhyNot(this.#suspects(engine, examples, steps, counterpart));
+
+    const reasons = { suspects, calls: theirs, note, hidden: both ? lead.hidden : lacking };
+    const lacked = Object.entries(reasons).flatMap(([evidence, why]) =>
+      typeof why === "string" ? { evidence, why } : [],
+    ) as Lacked;
+    const shown = (side: LiveEngine, one: Note | undefined): Note | undefined =>
+      one && withShownPlaces(session.suite, side, one);
+    return {
+      suspects: typeof suspects === "string" ? undefined : suspects,
+      calls: steps[0]?.symptoms.calls,
+      note:
+        typeof note === "object" && reference
+          ? {
+              ...note,
+              expected: shown(reference, note.expected),
+              actual: shown(engine, note.actual),
+              before: note.before.map((one) => shown(engine, one) as Note),
+            }
+          : undefined,
+      hidden: typeof lead.hidden === "object" ? lead.hidden : undefined,
+      lacked: lacked.length > 0 ? lacked : undefined,
+    };
+  }
+}
+
+/** The report, with what is inside the step at which each of its first faults begins. */
+export async function lookInside<R extends Report>(
+  session: Session,
+  report: R,
+  counterpartOf: (root: Finding) => Promise<Counterpart>,
+): Promise<R> {
+  const [inspector, findings] = [new Inspector(session, report), [...report.findings]];
+  const faults = groupFaults(report)
+    .filter(({ findings: [lead = 0] }) => findings[lead]?.at)
+    .slice(0, MAX_FAULTS);
+  for (const [done, fault] of faults.entries()) {
+    session.progress({ kind: "step", doing: "looking inside the step", done, total: faults.length });
+    const lead = fault.findings[0] as number;
+    const root = findings[lead] as Finding;
+    findings[lead] = { ...root, ...(await inspector.inside(fault, await counterpartOf(root))) } as Finding;
+  }
+  return { ...report, findings };
+}

@@ -1,0 +1,47 @@
+import { existsSync, readFileSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { AnyMap, LEAST_UPPER_BOUND, originalPositionFor } from "@jridgewell/trace-mapping";
+import type { EngineSpec } from "../../model/engine-spec.js";
+import type { Note } from "../../model/evidence.js";
+import { clip } from "../../model/words.js";
+import type { LiveEngine } from "../../play/engine.js";
+import type { Suite } from "../../suite/suite.js";
+
+export interface CodePlace {
+  path: string;
+  line: number;
+}
+
+/** A source file as the user would type it. */
+export function shownPath({ folder }: Suite, path: string): string {
+  return folder.shown(relative(folder.root, path).replaceAll(sep, "/"));
+}
+
+function throughSourceMap({ path, line }: CodePlace): CodePlace | undefined {
+  try {
+    const map = new AnyMap(readFileSync(`${path}.map`, "utf8"), pathToFileURL(path).href);
+    const original = originalPositionFor(map, { line, column: 0, bias: LEAST_UPPER_BOUND });
+    return original.source === null ? undefined : { path: fileURLToPath(original.source), line: original.line };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where a note's `"file:line"` is in the engine's sources. Nothing, where it names no file that is there. */
+export function placeOfNote({ cwd, coverage }: EngineSpec, at: string): CodePlace | undefined {
+  const [, name = "", line] = /^(.+):(\d+)$/.exec(at) ?? [];
+  const file = name.startsWith("file:///") ? fileURLToPath(name) : name;
+  const path = [coverage?.root ?? ".", "."].map((root) => resolve(cwd, root, file)).find((one) => existsSync(one));
+  const place = path !== undefined && line ? { path, line: Number(line) } : undefined;
+  return place && (throughSourceMap(place) ?? place);
+}
+
+/** A note with its places as the user would type them. */
+export function withShownPlaces(suite: Suite, { pool }: LiveEngine, note: Note): Note {
+  const shown = (at: string): string => {
+    const place = placeOfNote(pool.spec, at);
+    return place ? `${shownPath(suite, place.path)}:${place.line}` : clip(at, 200);
+  };
+  return { ...note, at: note.at?.slice(0, 4).map(shown) };
+}

@@ -1,0 +1,168 @@
+import { count } from "../../model/words.js";
+import type { Counts } from "../coverage/counts.js";
+import type { Influences, StepKnowledge } from "../source/influences.js";
+import { plainName, type SourceLine } from "../source/source-file.js";
+import { timesFinished, timesRun } from "../source/sources.js";
+import { type Clue, cluesOf, differingNames, type Symptoms } from "./clues.js";
+
+/** One scenario's first step that went wrong. */
+export interface FailingStep {
+  counts: Counts;
+  /** Of the whole play before it. */
+  earlier: Counts;
+  symptoms: Symptoms;
+  /** Functions, by plain name, in which the reference does what the clues point to. */
+  inReference?: Map<string, number>;
+}
+
+export interface Spectrum {
+  steps: FailingStep[];
+  /** Of all the steps that agreed, of which there are `agreeingSteps`. */
+  agreeing: Counts;
+  agreeingSteps: number;
+  /** What a request runs that the engine declines: its protocol loop. */
+  loop: Counts;
+  /** Lines that have changed since the engine last agreed. */
+  changed?: (line: SourceLine) => boolean;
+}
+
+export interface RankedLine {
+  line: SourceLine;
+  score: number;
+  why: string;
+}
+
+interface Reach {
+  weight: number;
+  why: string;
+  /** The last line on the way here that ran. A constant is as suspect as the line that reads it. */
+  through?: SourceLine;
+}
+
+export const TUNING = {
+  floor: 0.05,
+  rarity: 0.25,
+  share: 2,
+  unrun: 0.15,
+  reference: 0.3,
+  plain: 0.6,
+  power: 1,
+  header: 0.4,
+};
+const MIN_WEIGHT = 0.08;
+const INSTALLED = /[\\/](node_modules|site-packages|dist-packages|vendor)[\\/]/;
+
+/** How strongly each line bears on a clue: the best product of weights along any chain of influences. */
+function reachOf({ starts }: Clue, code: Influences, step: StepKnowledge): Map<SourceLine, Reach> {
+  const reached = new Map<SourceLine, Reach>();
+  const pending = new Set<SourceLine>();
+  const offer = (line: SourceLine, reach: Reach): void => {
+    if (reach.weight < MIN_WEIGHT || reach.weight <= (reached.get(line)?.weight ?? 0)) return;
+    reached.set(line, { ...reach, through: step.ran(line) ? line : reach.through });
+    pending.add(line);
+  };
+  for (const { line, weight, why } of starts) {
+    const isNear = step.ran(line) || (line.header !== undefined && step.ran(line.header));
+    offer(line, { weight: weight * (isNear ? 1 : 0.6), why });
+  }
+  for (const line of pending) {
+    pending.delete(line);
+    const { weight, through } = reached.get(line) as Reach;
+    const place = line.defines ? "" : ` (line ${line.number})`;
+    for (const [other, share, how] of code.on(line, step)) {
+      const told = how.replace(/\bit\b/, `line ${line.number}`);
+      const why = told === how && other.file === line.file ? `${how}${place}` : told;
+      offer(other, { weight: weight * share, why, through });
+    }
+  }
+  return reached;
+}
+
+/** How strongly each line bears on all of a step's clues, from 0 to 1. */
+export function relevanceOf(
+  { counts, symptoms }: Pick<FailingStep, "counts" | "symptoms">,
+  code: Influences,
+): Map<SourceLine, Reach> {
+  const differing = new Set(differingNames(symptoms).map(plainName));
+  const shown = new Set(symptoms.shown.map(plainName));
+  const step: StepKnowledge = {
+    ran: (line) => timesRun(counts, line) > 0,
+    agrees: (name) => shown.has(name) && !differing.has(name),
+  };
+  const clues = cluesOf(symptoms, code);
+  const total = clues.reduce((sum, { weight }) => sum + weight, 0);
+  const [relevance, best] = [new Map<SourceLine, Reach>(), new Map<SourceLine, number>()];
+  for (const clue of clues) {
+    for (const [line, reach] of reachOf(clue, code, step)) {
+      const before = relevance.get(line);
+      const leads = reach.weight > (best.get(line) ?? 0);
+      if (leads) best.set(line, reach.weight);
+      const weight = (before?.weight ?? 0) + (reach.weight ** TUNING.power * clue.weight) / total;
+      relevance.set(line, { ...(leads || !before ? reach : before), weight });
+    }
+  }
+  return relevance;
+}
+
+/** A line that only hands a value on has less room for a mistake than one that computes or decides. */
+function roomForMistakes(line: SourceLine): number {
+  const code = line.code.replace(/=>|->|::|<[\w, ]+>/g, "");
+  const computes = /[-+*/%<>^|&!?]|==|\b(\d|and\b|or\b|not\b|min\b|max\b|if\b|while\b)/.test(code);
+  if (line.defines && line.children.length > 0) return TUNING.header * TUNING.plain;
+  return (computes ? 1 : TUNING.plain) * (INSTALLED.test(line.file.path) ? 0.7 : 1);
+}
+
+/** From 0 to 1: how much a line's running sets the failing steps apart from those that agreed. */
+function rarityOf({ steps, agreeing, agreeingSteps }: Spectrum, line: SourceLine): { rarity: number; agreed: number } {
+  const [rarest] = [timesRun, timesFinished]
+    .map((times) => {
+      const runs = steps.map(({ counts }) => times(counts, line)).filter((ran) => ran > 0);
+      const perStep = runs.reduce((sum, ran) => sum + ran, 0) / runs.length || 1;
+      // Only the total of the agreeing steps is counted, so their number is told from how often one step runs the line.
+      const agreed = Math.min(agreeingSteps, Math.ceil(times(agreeing, line) / perStep));
+      const failed = runs.length || (times === timesRun ? 1 : 0);
+      return { rarity: failed && (failed / (failed + agreed)) ** TUNING.rarity, agreed };
+    })
+    .sort((a, b) => b.rarity - a.rarity);
+  return rarest as { rarity: number; agreed: number };
+}
+
+/** The lines that may be at fault, best first. */
+export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
+  const { steps, loop, changed } = spectrum;
+  const relevances = steps.map((step) => relevanceOf(step, code));
+  const ranked = code.lines.flatMap((line): RankedLine[] => {
+    const reaches = relevances.map((relevance) => relevance.get(line));
+    const reach = reaches.find(Boolean);
+    const runner = line.header ? line : (reach?.through ?? line);
+    const presences = steps.map(({ counts, earlier }, i) => {
+      const own = line.header ? line : (reaches[i]?.through ?? line);
+      if (timesRun(counts, own) > 0) return 1;
+      // What it set in an earlier step may only now have come into view.
+      return reaches[i] && (!line.header || timesRun(earlier, line) > 0) ? TUNING.unrun : 0;
+    });
+    const ranIn = presences.filter((presence) => presence === 1).length;
+    if (presences.every((presence) => presence === 0) || (timesRun(loop, line) > 0 && line.header && !reach)) return [];
+    const name = plainName(line.header?.defines ?? "");
+    const mean = (of: (i: number) => number): number => steps.reduce((sum, _, i) => sum + of(i), 0) / steps.length;
+    const relevance = mean(
+      (i) => (reaches[i]?.weight ?? 0) + TUNING.reference * (steps[i]?.inReference?.get(name) ?? 0),
+    );
+    const { rarity, agreed } = rarityOf(spectrum, runner);
+    const isChanged = ranIn > 0 && changed?.(line) === true;
+    const score =
+      mean((i) => presences[i] as number) ** TUNING.share * rarity * (TUNING.floor + relevance) * roomForMistakes(line);
+    const here = steps.length > 1 ? `${ranIn} of ${count(steps.length, "failing step")}` : "this step";
+    const ran =
+      ranIn === 0
+        ? "ran only earlier"
+        : agreed === 0
+          ? `first ran in ${here}`
+          : `ran in ${here}, and in about ${agreed} that agreed`;
+    const why = [isChanged && "changed since the lock was pinned", reach?.why, line.header && ran]
+      .filter(Boolean)
+      .join("; ");
+    return [{ line, score: score + (isChanged ? 10 : 0), why: why || ran }];
+  });
+  return ranked.sort((a, b) => b.score - a.score);
+}

@@ -1,0 +1,131 @@
+import { factsOf } from "./line-facts.js";
+import { plainName, type SourceLine } from "./source-file.js";
+
+/** A line that has a say in what another does, and how likely a fault there is to show in that other. */
+export type Influence = [line: SourceLine, weight: number, how: string];
+
+/** What is known of the step in question. */
+export interface StepKnowledge {
+  ran(line: SourceLine): boolean;
+  /** Whether the views show a field of this name, and agree on it. */
+  agrees(name: string): boolean;
+}
+
+export const WEIGHTS = {
+  guard: 0.85,
+  earlierExit: 0.7,
+  local: 0.9,
+  result: 0.85,
+  argument: 0.75,
+  caller: 0.55,
+  member: 0.6,
+  agreeingMember: 0.15,
+  constant: 0.75,
+  part: 0.9,
+};
+
+function indexBy(
+  lines: readonly SourceLine[],
+  namesOf: (line: SourceLine) => Iterable<string>,
+): Map<string, SourceLine[]> {
+  const index = new Map<string, SourceLine[]>();
+  for (const line of lines) for (const name of namesOf(line)) if (!index.get(name)?.push(line)) index.set(name, [line]);
+  return index;
+}
+
+export function linesBelow(line: SourceLine): SourceLine[] {
+  return line.children.flatMap((below) => [below, ...linesBelow(below)]);
+}
+
+const opensBlock = (line: SourceLine): boolean =>
+  line.defines !== undefined ||
+  factsOf(line).isCondition ||
+  factsOf(line).isLoop ||
+  /^\W*(try|with|class|impl|struct)\b/.test(line.code);
+
+/** Which lines have a say in which, as far as names and indentation show. */
+export class Influences {
+  readonly lines: readonly SourceLine[];
+  readonly #setters: Map<string, SourceLine[]>;
+  readonly #callers: Map<string, SourceLine[]>;
+  readonly #functions: Map<string, SourceLine[]>;
+  readonly #constants: Map<string, SourceLine[]>;
+
+  constructor(lines: readonly SourceLine[]) {
+    this.lines = lines;
+    this.#setters = indexBy(lines, (line) => factsOf(line).sets);
+    this.#callers = indexBy(lines, (line) => factsOf(line).calls);
+    this.#functions = indexBy(lines, ({ defines }) => (defines ? [plainName(defines)] : []));
+    this.#constants = indexBy(lines, (line) =>
+      line.header || /^\s*(import|from|use)\b/.test(line.code) ? [] : factsOf(line).declares,
+    );
+  }
+
+  settersOf(name: string): SourceLine[] {
+    return this.#setters.get(name) ?? [];
+  }
+
+  callersOf(name: string): SourceLine[] {
+    return this.#callers.get(name) ?? [];
+  }
+
+  functionsNamed(name: string): SourceLine[] {
+    return this.#functions.get(name) ?? [];
+  }
+
+  /** What decides whether the line runs. */
+  *#guards(line: SourceLine, step: StepKnowledge): Generator<Influence> {
+    const { parent, header, defines } = line;
+    if (defines) {
+      for (const caller of this.callersOf(plainName(defines)))
+        if (step.ran(caller) || !step.ran(line))
+          yield [caller, step.ran(line) ? WEIGHTS.caller : WEIGHTS.guard, `calls ${defines}`];
+      return;
+    }
+    if (!parent || !header) return;
+    yield [parent, opensBlock(parent) ? (parent.defines ? 1 : WEIGHTS.guard) : WEIGHTS.part, "decides whether it runs"];
+    const earlier = parent.children.slice(0, parent.children.indexOf(line));
+    if (/^\W*(else|elif|elseif)\b/.test(line.code) && earlier.length > 0)
+      yield [earlier.at(-1) as SourceLine, WEIGHTS.part, "decides whether it runs"];
+    for (const sibling of earlier.filter((one) => factsOf(one).isCondition)) {
+      const exit = [sibling, ...linesBelow(sibling)].find((one) => factsOf(one).exits);
+      // Where the line was never reached, an exit that was taken is all the more to blame.
+      if (exit) yield [sibling, !step.ran(line) && step.ran(exit) ? 1 : WEIGHTS.earlierExit, "decides whether it runs"];
+    }
+  }
+
+  /** Where the values that it reads come from. */
+  *#sources(line: SourceLine, step: StepKnowledge): Generator<Influence> {
+    const { names, members, calls, sets } = factsOf(line);
+    const { header } = line;
+    if (!opensBlock(line)) for (const part of line.children) yield [part, WEIGHTS.part, "is part of it"];
+    else if (!line.defines && !/[{:]\s*$|\bthen\b/.test(line.code) && line.children[0])
+      yield [line.children[0], 1, "is part of it"];
+    for (const name of header ? names : []) {
+      const own = this.settersOf(name).filter(
+        (one) => one.header === header && one !== line && factsOf(one).declares.has(name),
+      );
+      for (const setter of own) yield [setter, WEIGHTS.local, `sets ${name}`];
+      if (own.length > 0) continue;
+      const isParameter =
+        header?.defines && header !== line && factsOf(header).names.has(name) && !/^(self|this)$/.test(name);
+      for (const caller of isParameter ? this.callersOf(plainName(header.defines as string)).filter(step.ran) : [])
+        yield [caller, WEIGHTS.argument, `passes ${name}`];
+      for (const constant of isParameter ? [] : (this.#constants.get(name) ?? []))
+        yield [constant, WEIGHTS.constant, `declares ${name}`];
+    }
+    for (const name of header ? members : []) {
+      const weight = step.agrees(name) ? WEIGHTS.agreeingMember : WEIGHTS.member;
+      for (const setter of sets.has(name) ? [] : this.settersOf(name)) yield [setter, weight, `sets ${name}`];
+    }
+    for (const callee of [...calls, ...members].flatMap((name) => this.functionsNamed(name)).filter(step.ran)) {
+      const results = [...linesBelow(callee).filter((one) => factsOf(one).exits), callee.children.at(-1) ?? callee];
+      for (const result of results) yield [result, WEIGHTS.result, `gives the result of ${callee.defines}`];
+    }
+  }
+
+  /** A line that did not run matters only for why it did not. */
+  on(line: SourceLine, step: StepKnowledge): Influence[] {
+    return [...this.#guards(line, step), ...(step.ran(line) || !line.header ? this.#sources(line, step) : [])];
+  }
+}

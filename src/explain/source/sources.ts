@@ -1,0 +1,56 @@
+import { byText } from "../../model/words.js";
+import { readBytes } from "../../suite/read-bytes.js";
+import type { Counts } from "../coverage/counts.js";
+import { parseSource, type SourceFile, type SourceLine } from "./source-file.js";
+
+/** An engine's source files, each read once. */
+export class Sources {
+  readonly #files = new Map<string, SourceFile | undefined>();
+
+  /** Nothing, where the file cannot be read. */
+  of(path: string): SourceFile | undefined {
+    if (!this.#files.has(path)) {
+      try {
+        this.#files.set(path, parseSource(path, readBytes(path).toString()));
+      } catch {
+        this.#files.set(path, undefined);
+      }
+    }
+    return this.#files.get(path);
+  }
+
+  /** Every line of the files that have counts. */
+  linesOf(counts: Counts): SourceLine[] {
+    return [...counts.keys()].sort(byText).flatMap((path) => [...(this.of(path)?.lines.values() ?? [])]);
+  }
+}
+
+/** How often the function that a line begins was called. Python counts one with decorators at the first of them. */
+export function timesCalled(counts: Counts, header: SourceLine): number {
+  const file = counts.get(header.file.path);
+  let first = header.number;
+  while (!file?.calls.has(first) && /^\s*@/.test(header.file.lines.get(first - 1)?.code ?? "")) first--;
+  const opening = header.children.find(({ number }) => file?.lines.has(number))?.number ?? 0;
+  return (
+    file?.calls.get(first) ??
+    (file?.calls.size ? undefined : file?.lines.get(header.number)) ??
+    file?.lines.get(opening) ??
+    0
+  );
+}
+
+/** How often a line ran. One that the tool does not count, such as the rest of a long call, runs with the code around it. */
+export function timesRun(counts: Counts, line: SourceLine): number {
+  if (line.defines) return timesCalled(counts, line);
+  const lines = counts.get(line.file.path)?.lines;
+  const own = lines?.get(line.number);
+  if (own !== undefined) return own;
+  const inside = /^\W*else\b/.test(line.code) ? line.children[0] : undefined;
+  const around = inside ? lines?.get(inside.number) : undefined;
+  return around ?? (line.parent ? timesRun(counts, line.parent) : 0);
+}
+
+/** How often a line's last part ran. */
+export function timesFinished(counts: Counts, line: SourceLine): number {
+  return counts.get(line.file.path)?.ends.get(line.number) ?? timesRun(counts, line);
+}

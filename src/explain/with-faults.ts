@@ -1,0 +1,48 @@
+import type { Cause, CauseId, Finding } from "../model/finding.js";
+import type { Fault, Report } from "../model/report.js";
+import { areUnalike } from "./causes/rounding.js";
+import { groupFaults, patternsOf, rootsOf } from "./faults.js";
+
+/** Two numbers fit these by chance now and then, and a true one shows in most scenarios of its fault. */
+const HELD_TO_OTHERS: CauseId[] = ["rounding", "swapped", "signed-remainder"];
+
+/** Each finding's cause, once it is held to those of the fault's other scenarios that differ in the same fields. */
+function heldCauses(findings: readonly Finding[], fault: Fault): [Finding, Cause | null][] {
+  const alike = new Map<string, Finding[]>();
+  for (const root of rootsOf(findings, fault)) {
+    const key = patternsOf(root).join();
+    if (!alike.get(key)?.push(root)) alike.set(key, [root]);
+  }
+  return [...alike.values()].flatMap((roots) =>
+    HELD_TO_OTHERS.flatMap((id) => {
+      const claiming = roots.filter(({ cause, unconfirmed }) => (cause ?? unconfirmed)?.id === id);
+      const isBorneOut =
+        claiming.length * 2 > roots.length &&
+        (claiming.some(({ cause }) => cause) ||
+          areUnalike(claiming.flatMap(({ unconfirmed }) => unconfirmed?.residues ?? [])));
+      return claiming.map((root): [Finding, Cause | null] => {
+        const { evidence } = (root.cause ?? root.unconfirmed) as Cause;
+        return [root, isBorneOut ? { id, evidence } : null];
+      });
+    }),
+  );
+}
+
+/** A concluded report with its faults. A shard has too little to tell them, and leaves that to the merge. */
+export function withFaults(report: Report): Report {
+  if (report.shard) return report;
+  const faults = groupFaults(report);
+  const causes = new Map(faults.flatMap((fault) => heldCauses(report.findings, fault)));
+  const leads = new Set(faults.map(({ findings: [lead] }) => lead));
+  const findings = report.findings.map((finding, index) =>
+    finding.kind === "view"
+      ? {
+          ...finding,
+          cause: causes.has(finding) ? causes.get(finding) : finding.cause,
+          unconfirmed: undefined,
+          drift: leads.has(index) ? finding.drift : undefined,
+        }
+      : finding,
+  );
+  return { ...report, findings, faults: faults.length > 0 ? faults : undefined };
+}

@@ -1,0 +1,94 @@
+// What a finding may carry beside its differences. All of it is saved in reports.
+
+import type { Json } from "../json/json.js";
+import type { Cause, Difference } from "./finding.js";
+
+/** A cause that explains only some of the fields. */
+export interface Hint extends Cause {
+  paths: string[];
+}
+
+/** Differences at like paths: `count` of the `of` fields that the pattern matches. */
+export interface FoldedPath {
+  path: string;
+  count: number;
+  of?: number;
+}
+
+/** A part of a map of rows. Each row is a text in which a cell takes `width` characters. */
+export interface Grid {
+  path: string;
+  top: number;
+  left: number;
+  width: number;
+  expected: string[];
+  actual: string[];
+  /** The rows and columns of the whole map. */
+  size: [number, number];
+}
+
+export interface Suspect {
+  file: string;
+  line: number;
+  function?: string;
+  text: string;
+  why: string;
+}
+
+export interface CallDifference {
+  function: string;
+  expected: number;
+  actual: number;
+  /** The callers that account for the difference, where that can be told. */
+  from?: string[];
+}
+
+export interface Note {
+  name: string;
+  value: Json;
+  at?: string[];
+}
+
+/** The first note that differs. A side whose notes have ended has no member. */
+export interface NoteDifference {
+  index: number;
+  expected?: Note;
+  actual?: Note;
+  before: Note[];
+}
+
+/** The step at which the saves part, where that is before the views do. */
+export interface HiddenDifference {
+  command?: number;
+  tick: number;
+  op?: string;
+  source?: string;
+  differences: Difference[];
+  omitted?: number;
+}
+
+/** One checkpoint of a drift. `differing` counts the fields of all channels. */
+export interface DriftPoint {
+  label: string;
+  tick: number;
+  expected?: Json;
+  actual?: Json;
+  differing: number;
+}
+
+/** A fault's root field over a scenario's checkpoints, of which there are `of`. */
+export interface Drift {
+  path: string;
+  points: DriftPoint[];
+  of: number;
+}
+
+/** What `explain` found inside a step. */
+export interface Inside {
+  suspects?: Suspect[];
+  calls?: CallDifference[];
+  note?: NoteDifference;
+  hidden?: HiddenDifference;
+  /** Each kind of evidence that is missing, with why, and with what would add it. */
+  lacked?: { evidence: "suspects" | "calls" | "note" | "hidden"; why: string }[];
+}

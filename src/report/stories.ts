@@ -1,0 +1,127 @@
+import { groupFaults, isSameStep, rootsOf } from "../explain/faults.js";
+import { type Finding, isOpen } from "../model/finding.js";
+import type { Fault, Report, ScenarioResult } from "../model/report.js";
+import { count, listSome } from "../model/words.js";
+import { type FindingText, findingText, type TextLimits } from "./finding-text.js";
+
+type Told = Pick<Report, "findings" | "scenarios" | "faults" | "derived" | "explain">;
+
+/** The findings of one scenario on one engine. */
+export interface Group {
+  scenario: string;
+  engine: string;
+  known: boolean;
+  texts: FindingText[];
+  rules: string[];
+  next: string[];
+}
+
+/** A fault, told once: its best example, and where else it shows. */
+export interface Story extends Group {
+  fault?: Fault;
+  /** The finding that each other scenario starts from. */
+  others: Finding[];
+}
+
+/** `explain` looks inside this many faults. */
+const EXPLAINED = 3;
+/** Of an example's findings, this many are told. */
+const MAX_TEXTS = 6;
+
+export const resultKey = (scenario: string, engine: string): string => JSON.stringify([scenario, engine]);
+
+function groupOf(
+  findings: readonly Finding[],
+  results: Map<string, ScenarioResult>,
+  limitsOf: (finding: Finding) => TextLimits,
+): Group {
+  const { scenario, engine } = findings[0] as Finding;
+  const marks = results.get(resultKey(scenario, engine))?.channels ?? {};
+  const seen = new Set<string>();
+  // Each channel's later differences fold into a count on its first.
+  const texts = findings.flatMap((finding) => {
+    const { kind, channel = "", known } = finding;
+    if (kind !== "view") return findingText(finding, limitsOf(finding));
+    if (seen.has(`${known} ${channel}`)) return [];
+    seen.add(`${known} ${channel}`);
+    const listed = findings.filter(
+      (other) => other.kind === kind && other.channel === channel && other.known === known,
+    ).length;
+    const marked = Object.hasOwn(marks, channel) ? (marks[channel] as string).split(known ? "k" : "x").length - 1 : 0;
+    return findingText(finding, { ...limitsOf(finding), later: Math.max(listed, marked) - 1 });
+  });
+  const open = findings.filter(isOpen);
+  const rules = [...new Set(findings.flatMap((finding) => finding.rules ?? []))];
+  return {
+    scenario,
+    engine,
+    known: open.length === 0,
+    texts,
+    rules,
+    next: [...new Set(open.flatMap(({ repro }) => repro ?? []))],
+  };
+}
+
+export function resultsByKey({ scenarios }: Pick<Report, "scenarios">): Map<string, ScenarioResult> {
+  return new Map(scenarios.map((result) => [resultKey(result.id, result.engine), result]));
+}
+
+/** The findings by scenario and engine. */
+export function groupsOf(report: Pick<Report, "findings" | "scenarios">, limits: TextLimits = {}): Group[] {
+  const [results, grouped] = [resultsByKey(report), new Map<string, Finding[]>()];
+  for (const finding of report.findings) {
+    const key = resultKey(finding.scenario, finding.engine);
+    if (!grouped.get(key)?.push(finding)) grouped.set(key, [finding]);
+  }
+  return [...grouped.values()].map((findings) => groupOf(findings, results, () => limits));
+}
+
+/** The open findings, a story a fault. A shard, and a report from before faults were saved, are grouped here. */
+export function storiesOf(report: Told, limits: TextLimits = {}): Story[] {
+  const results = resultsByKey(report);
+  return (report.faults ?? groupFaults(report)).flatMap((fault, index) => {
+    const [root, ...others] = rootsOf(report.findings, fault);
+    if (!root) return [];
+    const all = fault.findings.flatMap((at) => report.findings[at] ?? []);
+    // What differs at a later step may only follow from the root, so it gets less room.
+    const limitsOf = (finding: Finding): TextLimits =>
+      finding === root ? limits : { ...limits, maxFields: isSameStep(finding, root) ? 3 : 1 };
+    const example = groupOf(
+      all.filter(({ scenario, engine }) => scenario === root.scenario && engine === root.engine),
+      results,
+      limitsOf,
+    );
+    const explain = index < EXPLAINED && root.kind !== "lock" ? report.explain?.[fault.engine] : undefined;
+    const flaky = all.find(({ kind }) => kind === "flaky");
+    const cures =
+      root.kind === "lock"
+        ? all.flatMap(({ repro }) => repro ?? [])
+        : [explain ?? root.repro ?? [], flaky?.repro ?? []].flat();
+    const texts = example.texts.filter(({ finding }, i) => i < MAX_TEXTS || finding === flaky);
+    if (flaky && flaky.scenario !== root.scenario) texts.push({ ...findingText(flaky), place: flaky.scenario });
+    const untold = example.texts.length - texts.length;
+    if (untold > 0)
+      texts.at(-1)?.notes.push({ name: "more", text: `${count(untold, "later finding")}, which a JSON report lists` });
+    return { ...example, texts, fault, others, next: [...new Set(cures)].slice(0, 5) };
+  });
+}
+
+/** The known findings. Scenarios that are excused for the same reasons are told once. */
+export function knownStoriesOf(report: Told, limits: TextLimits = {}): Story[] {
+  const stories = new Map<string, Story>();
+  for (const group of groupsOf({ ...report, findings: report.findings.filter(({ known }) => known) }, limits)) {
+    const key = JSON.stringify([group.engine, [...new Set(group.texts.map(({ finding }) => finding.why))]]);
+    if (!stories.get(key)?.others.push(group.texts[0]?.finding as Finding)) stories.set(key, { ...group, others: [] });
+  }
+  return [...stories.values()];
+}
+
+export function groupTitle({ scenario, engine, rules }: Group): string {
+  return `${scenario}${engine && ` on ${engine}`}${rules.length > 0 ? ` (rules: ${listSome(rules, 20)})` : ""}`;
+}
+
+export function othersText({ others }: Story): string | undefined {
+  return others.length > 0
+    ? `${count(others.length, "more scenario")}: ${listSome(others.map(({ scenario }) => scenario))}`
+    : undefined;
+}
