@@ -71,6 +71,15 @@ export const maxTests = numberFlag("max-tests", "The most replays that shrinking
 });
 export const out = textFlag("Where to write scenarios (default: scenarios/corpus in the suite)");
 
+export const gate = {
+  only: listFlag("Allow changes only below this pattern, as /state/coins; repeatable"),
+  rename: listFlag("OLD=NEW: that a field was renamed, and kept its values; repeatable"),
+};
+export const step = {
+  tick: numberFlag("tick", "The step that is this tick of the scenario", { least: 0 }),
+  command: numberFlag("command", "The step that is this command of the scenario, counted from 0", { least: 0 }),
+};
+
 export const playing = {
   suite,
   engine: listFlag("A name from harness.json, a path or a command line"),

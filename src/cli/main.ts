@@ -4,6 +4,9 @@ import { HarnessError } from "../model/harness-error.js";
 import { plainText } from "../report/plain-text.js";
 import { removeOldReports, takeWordsAfterDashes, withPlainSwitches } from "./arguments.js";
 import { auditCommand } from "./audit.js";
+import { bisectCommand } from "./bisect.js";
+import { changesCommand } from "./changes.js";
+import { debugCommand } from "./debug.js";
 import { diffCommand } from "./diff.js";
 import { explainCommand } from "./explain.js";
 import { fuzzCommand } from "./fuzz.js";
@@ -28,6 +31,9 @@ const COMMANDS = [
   selftestCommand,
   diffCommand,
   explainCommand,
+  changesCommand,
+  bisectCommand,
+  debugCommand,
   fuzzCommand,
   shrinkCommand,
   auditCommand,

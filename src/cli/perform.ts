@@ -19,12 +19,17 @@ export class Interrupted extends Error {
 export type Surroundings = Required<Observed> & { signal: AbortSignal };
 
 /** Gives work a screen and a signal. The first Ctrl-C lets it end its engines and keep its finds; a second does not wait. */
-export async function onScreen(work: (surroundings: Surroundings, screen: Screen) => Promise<void>): Promise<void> {
+export async function onScreen(
+  work: (surroundings: Surroundings, screen: Screen) => Promise<void>,
+  { leavesCtrlC = false } = {},
+): Promise<void> {
   const screen = new Screen();
   const stop = new AbortController();
   let firstAt = Number.POSITIVE_INFINITY;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => {
+      // It is then meant for a debugger, which shares the terminal.
+      if (leavesCtrlC && signal === "SIGINT") return;
       // npm passes a Ctrl-C on, so one press can arrive twice.
       if (performance.now() - firstAt > 500) process.exit(new Interrupted(signal).exitCode);
       firstAt = performance.now();
@@ -41,18 +46,28 @@ export async function onScreen(work: (surroundings: Surroundings, screen: Screen
   }
 }
 
-/** Runs a check, prints its report, writes the `--report` files and sets the exit code. */
-export function perform(
+type Check = (surroundings: Surroundings & { drift: boolean }) => Promise<Report>;
+
+/** Runs a check, prints its report and writes the `--report` files. */
+export async function checkAndTell(
   reportFiles: string[] | undefined,
-  check: (surroundings: Surroundings & { drift: boolean }) => Promise<Report>,
-): Promise<void> {
+  check: Check,
+  surroundings: Surroundings,
+  screen: Screen,
+): Promise<Report> {
+  const report = await check({
+    ...surroundings,
+    drift: (reportFiles ?? []).some((path) => /\.(json|html)$/i.test(path)),
+  });
+  screen.print(screen.text.report(report));
+  for (const path of reportFiles ?? []) await writeOutput("--report", path, rendererFor(path)(report));
+  return report;
+}
+
+/** The same, once, and with the exit code set. */
+export function perform(reportFiles: string[] | undefined, check: Check): Promise<void> {
   return onScreen(async (surroundings, screen) => {
-    const report = await check({
-      ...surroundings,
-      drift: (reportFiles ?? []).some((path) => /\.(json|html)$/i.test(path)),
-    });
-    screen.print(screen.text.report(report));
-    for (const path of reportFiles ?? []) await writeOutput("--report", path, rendererFor(path)(report));
+    const report = await checkAndTell(reportFiles, check, surroundings, screen);
     const interrupted = (surroundings.signal.reason as Interrupted | undefined)?.exitCode;
     if (report.refused !== undefined) process.exitCode = EXIT.couldNotRun;
     else process.exitCode = report.ok ? (interrupted ?? EXIT.agreed) : EXIT.findings;

@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { playing, report, rule, scenarios, shard, switchFlag } from "./flags.js";
+import { gate, playing, report, rule, scenarios, shard, switchFlag } from "./flags.js";
 import { perform } from "./perform.js";
 
 const keepVersion = switchFlag("keep-version", 'Move pinned rows although "version" is not raised');
@@ -12,7 +12,7 @@ export function updateCommand(cli: Argv): void {
     (command) =>
       command
         .positional("scenarios", scenarios)
-        .options({ ...playing, rule, report, "keep-version": keepVersion, shard: { ...shard, hidden: true } }),
+        .options({ ...playing, ...gate, rule, report, "keep-version": keepVersion, shard: { ...shard, hidden: true } }),
     async (args) => {
       const { update } = await import("../commands/update.js");
       await perform(args.report, (surroundings) => update({ ...args, ...surroundings }));

@@ -1,8 +1,10 @@
 import { checkSuite } from "../explain/check-suite.js";
+import { isPinningEngine, type pinningRevision } from "../history/pinning-commit.js";
 import { recordingKnown } from "../history/record-known.js";
 import { adding } from "../judge/draft-report.js";
 import { orphanFindings } from "../judge/lock-findings.js";
 import type { Report, ReportOf } from "../model/report.js";
+import type { Scenario } from "../model/scenario.js";
 import { Screenshots } from "../play/screenshots.js";
 import type { Needs, Session, SessionOptions } from "../play/session.js";
 import { checkRulesAgainstLock } from "../suite/check-rules.js";
@@ -16,7 +18,12 @@ export interface CheckOptions extends SessionOptions {
 
 export const NEEDS_OF_RUN: Needs = { lock: true, check: checkRulesAgainstLock };
 
-export async function runIn(session: Session, options: CheckOptions): Promise<ReportOf<"run" | "diff">> {
+/** `pinnedBy` gives what to pinpoint a scenario against, where the engine that fails it is the lock's own. */
+export async function runIn(
+  session: Session,
+  options: CheckOptions,
+  pinnedBy?: typeof pinningRevision,
+): Promise<ReportOf<"run" | "diff">> {
   const { suite, lock } = session;
   const selected = select(suite, options);
   const engines = await session.engines(session.everyEngine);
@@ -27,7 +34,15 @@ export async function runIn(session: Session, options: CheckOptions): Promise<Re
     checkSuite(
       session,
       "run",
-      engines.map((actual) => ({ actual, reference, screenshots })),
+      engines.map((actual) => ({
+        actual,
+        reference,
+        screenshots,
+        pinnedBy:
+          pinnedBy && isPinningEngine(suite, actual.name)
+            ? (scenario: Scenario) => pinnedBy(session, actual.name, scenario)
+            : undefined,
+      })),
     );
   const report = await (options.recordKnown ? recordingKnown(session, check) : check());
   // Orphans belong to no shard, so the first one takes them.

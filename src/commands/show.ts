@@ -6,7 +6,9 @@ import type { Views } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Plan, Step } from "../model/step.js";
 import { didYouMean, listSome } from "../model/words.js";
+import { moveOfStep, type StepName } from "../play/find-step.js";
 import { labelsOf, planOf } from "../play/plan.js";
+import { endingAt, flatMapSteps } from "../play/plan-edits.js";
 import { playAlone } from "../play/play-alone.js";
 import { Screenshots } from "../play/screenshots.js";
 import { Session, type SessionOptions } from "../play/session.js";
@@ -14,7 +16,7 @@ import { readLock } from "../suite/lock.js";
 import { selectOne } from "../suite/select.js";
 import { ValuesReader, valuePaths } from "../suite/values-reader.js";
 
-export interface ShowOptions extends SessionOptions {
+export interface ShowOptions extends SessionOptions, StepName {
   id: string;
   /** The default is `final`. */
   label?: string;
@@ -23,19 +25,17 @@ export interface ShowOptions extends SessionOptions {
 }
 
 export interface Shown {
-  /** Nothing, where the play failed before the checkpoint. */
-  views?: Views;
+  /** Those of each engine, by its name. One whose play failed before it got there has none. */
+  views: [string, Views][];
   save?: Buffer;
   findings: Finding[];
   warnings: string[];
 }
 
-function* upTo(plan: Plan, label: string, save: boolean): Generator<Step> {
+function* upTo(plan: Plan, label: string): Generator<Step> {
   for (const step of plan) {
     yield step;
-    if (step.kind !== "look" || step.purpose !== "checkpoint" || step.label !== label) continue;
-    if (save) yield { kind: "save", at: step.at, shown: true };
-    return;
+    if (step.kind === "look" && step.purpose === "checkpoint" && step.label === label) return;
   }
 }
 
@@ -50,36 +50,65 @@ async function storedViews({ suite }: Session, { id, input }: Scenario, label: s
   return views.size === row.digests.size ? views : undefined;
 }
 
-/** The views at one checkpoint, from an engine; with none at hand, from the stored values. */
+/** A plan that ends with the look that was asked for, and that look's label. */
+function planToShow(
+  scenario: Scenario,
+  options: ShowOptions,
+): { label: string; isCheckpoint: boolean; plan: () => Plan } {
+  if (options.tick === undefined && options.command === undefined) {
+    const [{ label = "final" }, labels] = [options, labelsOf(scenario)];
+    if (labels.includes(label)) return { label, isCheckpoint: true, plan: () => upTo(planOf(scenario), label) };
+    const hint =
+      labels.length > 0 ? `Its labels are ${listSome(labels, 30)}.` : "Its start is refused, so it has none.";
+    throw new HarnessError(`"${scenario.id}" has no checkpoint "${label}".${didYouMean(label, labels)} ${hint}`);
+  }
+  if (options.label !== undefined) throw new HarnessError("Name a checkpoint or a step, and not both.");
+  const move = moveOfStep(scenario, options);
+  const label = `the step ${move} of ${scenario.id}`;
+  const plan = (): Plan =>
+    endingAt(planOf(scenario), move, (at) => [{ kind: "look", purpose: "checkpoint", label, at }]);
+  return { label, isCheckpoint: false, plan };
+}
+
+/** The views at a checkpoint or after a step, from one engine or two; with none at hand, from the stored values. */
 export function show(options: ShowOptions): Promise<Shown> {
   return Session.run(options, { lock: false }, async (session) => {
-    const { label = "final", save = false } = options;
+    const { typedEngines } = session;
     const scenario = selectOne(session.suite, options.id);
-    const labels = labelsOf(scenario);
-    if (!labels.includes(label)) {
-      const hint =
-        labels.length > 0 ? `Its labels are ${listSome(labels, 30)}.` : "Its start is refused, so it has none.";
-      throw new HarnessError(`"${scenario.id}" has no checkpoint "${label}".${didYouMean(label, labels)} ${hint}`);
-    }
-    const needsEngine = session.mainEngine !== undefined || save || options.screenshots !== undefined;
-    const stored = needsEngine ? undefined : await storedViews(session, scenario, label);
+    const { label, isCheckpoint, plan } = planToShow(scenario, options);
+    if (typedEngines.length > (options.save ? 1 : 2))
+      throw new HarnessError("show takes one --engine or two, and with --save one.");
+    const needsEngine =
+      typedEngines.length > 0 || session.mainEngine !== undefined || options.save || options.screenshots !== undefined;
+    const stored = needsEngine || !isCheckpoint ? undefined : await storedViews(session, scenario, label);
     if (stored)
-      return { views: stored, findings: [], warnings: ["No engine is named, so these are the lock's stored values."] };
-    const shown: Shown = { findings: [], warnings: [] };
+      return {
+        views: [["the lock", stored]],
+        findings: [],
+        warnings: ["No engine is named, so these are the lock's stored values."],
+      };
+    const shown: Shown = { views: [], findings: [], warnings: [] };
     const screenshots = options.screenshots === undefined ? undefined : new Screenshots(options.screenshots);
-    const engine = await session.oneEngine();
-    const played = await playAlone(
-      screenshots?.of(engine, scenario.id) ?? engine,
-      upTo(planOf(scenario), label, save),
-      (seen) => {
-        if (seen.kind === "checkpoint" && seen.label === label) shown.views = seen.values().raw;
-        if (seen.kind === "save") shown.save = Buffer.from(seen.data, "base64");
-      },
-    );
-    const findings = await locateFailures(
-      { scenario, engines: { actual: engine } },
-      failureFindings(scenario, engine.name, played),
-    );
-    return { ...shown, findings, warnings: screenshots?.warnings ?? [] };
+    const saving = (step: Step): Step[] =>
+      options.save && step.kind === "look" && "label" in step && step.label === label
+        ? [step, { kind: "save", at: step.at, shown: true }]
+        : [step];
+    for (const engine of typedEngines.length > 1 ? await session.engines(typedEngines) : [await session.oneEngine()]) {
+      const played = await playAlone(
+        screenshots?.of(engine, scenario.id) ?? engine,
+        flatMapSteps(plan(), saving),
+        (seen) => {
+          if (seen.kind === "checkpoint" && seen.label === label) shown.views.push([engine.name, seen.values().raw]);
+          if (seen.kind === "save") shown.save = Buffer.from(seen.data, "base64");
+        },
+      );
+      shown.findings.push(
+        ...(await locateFailures(
+          { scenario, engines: { actual: engine } },
+          failureFindings(scenario, engine.name, played),
+        )),
+      );
+    }
+    return { ...shown, warnings: screenshots?.warnings ?? [] };
   });
 }

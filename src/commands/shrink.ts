@@ -1,22 +1,53 @@
 import { Attempter, bare } from "../fuzz/attempt.js";
 import { Corpus, type CorpusOptions } from "../fuzz/corpus.js";
+import { isPinningEngine, pinningRevision } from "../history/pinning-commit.js";
+import { allowancesOf, knownEntries } from "../judge/allowances.js";
 import { draftReport } from "../judge/draft-report.js";
+import { judge } from "../judge/judge.js";
+import { isOpen } from "../model/finding.js";
+import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
+import type { Scenario } from "../model/scenario.js";
+import { lockAsEngine } from "../play/engine.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { LAWS } from "../selftest/laws.js";
+import { readLock } from "../suite/lock.js";
 import { selectOne } from "../suite/select.js";
+import { SuiteFolder } from "../suite/suite-folder.js";
+import { valuePaths } from "../suite/values-reader.js";
+import { shellWord } from "../transport/platform.js";
 import { withSession } from "./with-session.js";
 
 export interface ShrinkOptions extends SessionOptions, CorpusOptions {
   id: string;
 }
 
-/** One engine is first held against the suite's reference, and then against the determinism laws. */
-async function attempters(session: Session): Promise<Attempter[]> {
+/** One engine is first held against the suite's reference or its own past, and then against the determinism laws. */
+async function attempters(session: Session, scenario: Scenario): Promise<(Attempter | string)[]> {
   const typed = await Attempter.of(session);
+  const { first, second } = typed;
   const { reference } = session.suite.config;
-  if (typed.second || reference === undefined || reference === typed.first.name) return [typed];
-  return [new Attempter(session, session.engine(reference), typed.first), typed];
+  if (second) return [typed];
+  if (reference !== undefined && reference !== first.name)
+    return [new Attempter(session, session.engine(reference), first), typed];
+  // A folder of its own, since a command that needs no lock is not held up by a bad one.
+  const lock = readLock(new SuiteFolder(session.suite.folder.root), { ...session.suite.config, file: undefined });
+  const entry = lock.entries.get(scenario.id);
+  if (!entry || (entry.input ?? scenario.input) !== scenario.input) return [typed];
+  const engines = { expected: lockAsEngine(entry.rows, valuePaths(session.suite, scenario.id)), actual: first };
+  const allowances = allowancesOf(
+    session.suite,
+    scenario.id,
+    engines,
+    knownEntries(session.suite, scenario.id, first.name),
+  );
+  const { findings } = await judge({ scenario, engines, allowances });
+  if (!findings.some((finding) => isOpen(finding) && finding.kind === "view")) return [typed];
+  const earlier = isPinningEngine(session.suite, first.name) ? pinningRevision(session, first.name, scenario) : "";
+  const cannot = `"${scenario.id}" fails against the lock, which cannot play a shorter scenario. Shrinking needs a second engine: --engine GOOD --engine ${shellWord(first.name)}.`;
+  return typeof earlier === "string"
+    ? [typed, `${cannot} ${earlier}`.trim()]
+    : [new Attempter(session, earlier, first), typed, cannot];
 }
 
 /** Makes a scenario that diverges small, and writes it as a new one. */
@@ -26,7 +57,8 @@ export function shrink(options: ShrinkOptions): Promise<Report> {
     const script = { ...scenario, commands: scenario.commands.filter(({ kind }) => kind !== "expect") };
     const choice = { laws: LAWS.map(({ id }) => id) };
     const report = draftReport(session, "shrink", []);
-    for (const attempter of await attempters(session)) {
+    for (const attempter of await attempters(session, scenario)) {
+      if (typeof attempter === "string") throw new HarnessError(attempter);
       report.engines = [(attempter.second ?? attempter.first).name];
       const asWritten = await attempter.attempt(script, choice);
       if (attempter.comparedViews === false) report.viewsCompared = 0;

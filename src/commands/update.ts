@@ -1,22 +1,25 @@
 import { compareVersions, validate as isVersion } from "compare-versions";
 import { type Planned, planChange } from "../history/changes.js";
 import { commit } from "../history/commit.js";
-import { playTwice } from "../history/pin.js";
+import { Gate, type GateOptions } from "../history/gate.js";
+import { type Pin, playTwice } from "../history/pin.js";
 import { Spool } from "../history/spool.js";
+import { storedIn, summarise } from "../history/summarise.js";
 import { adding, draftReport, unmatchedRules } from "../judge/draft-report.js";
 import { HarnessError } from "../model/harness-error.js";
-import type { Report } from "../model/report.js";
+import type { LockSummary } from "../model/lock-summary.js";
+import type { Report, ReportOf } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { listSome } from "../model/words.js";
 import { type LiveEngine, missingFeatures } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { checkPresenceLeavesSomething } from "../suite/check-rules.js";
-import { orphanIds } from "../suite/lock.js";
+import { orphanIds, refuseConflicts } from "../suite/lock.js";
 import { select } from "../suite/select.js";
 import { withSession } from "./with-session.js";
 
-export interface UpdateOptions extends SessionOptions {
+export interface UpdateOptions extends SessionOptions, GateOptions {
   keepVersion?: boolean;
 }
 
@@ -50,46 +53,83 @@ function versionRefusal({ suite, lock }: Session, planned: readonly Planned[]): 
   return `pinned rows of ${listSome(held)} would move, and the version is not raised above ${lock.entries.get(held[0] as string)?.version}. Raise "version" in harness.json, or pass --keep-version.`;
 }
 
-/** Pins the lock. This is its only writer. */
-export async function update(options: UpdateOptions): Promise<Report> {
-  if (!["", "0", "false"].includes(process.env.CI ?? "")) {
-    throw refusal(
-      "CI is set, and a lock that CI rewrites checks nothing. Update on your own machine, and commit the result.",
+export function assertMayPin(): void {
+  if (["", "0", "false"].includes(process.env.CI ?? "")) return;
+  throw refusal(
+    "CI is set, and a lock that CI rewrites checks nothing. Update on your own machine, and commit the result.",
+  );
+}
+
+function gateRefusal({ lock }: Session, gate: Gate, summary: LockSummary): string | undefined {
+  const unreadable = gate.isSet
+    ? lock.conflicted.map((name) => `${name} is in conflict, so what it had cannot be compared`)
+    : [];
+  const objections = [...unreadable, ...gate.objections(summary)];
+  return objections.length > 0 ? `${listSome(objections, 5).replaceAll(", /", "; /")}.` : undefined;
+}
+
+/** Writes pins into the lock, unless a guard objects. This is the lock's only writer. `whole` is for all the suite's pins. */
+export async function writePins(
+  session: Session,
+  spool: Spool,
+  { pins, whole, engine }: { pins: readonly Pin[]; whole: boolean; engine: LiveEngine },
+  options: UpdateOptions,
+): Promise<Pick<ReportOf<"update">, "unmatched" | "changes" | "summary" | "refused">> {
+  const [{ suite, lock }, gate] = [session, new Gate(options)];
+  const locked = pins.filter(({ scenario }) => scenario.locked);
+  const planned = (await inParallel(locked, 4, (pin) => planChange(session, pin, engine.name))).flatMap(
+    (plan) => plan ?? [],
+  );
+  const orphans = whole ? orphanIds(suite.scenarios, lock) : undefined;
+  if (orphans)
+    checkPresenceLeavesSomething(
+      suite,
+      locked.flatMap(({ rows }) => rows),
     );
-  }
+  // The other scenarios' entries are in that file too, and would be lost.
+  if (lock.single && !whole) refuseConflicts(suite.folder, lock);
+  suite.folder.problems.throwIfAny();
+  const pairs = [
+    ...locked.map(({ scenario: { id }, rows, valuesPath }) => ({
+      scenario: id,
+      was: storedIn(suite, lock, id),
+      now: { rows, paths: [valuesPath] },
+    })),
+    ...(orphans ?? []).map((id) => ({ scenario: id, was: storedIn(suite, lock, id) })),
+  ];
+  const summary = await summarise(pairs, gate);
+  const refused =
+    gateRefusal(session, gate, summary) ?? (options.keepVersion ? undefined : versionRefusal(session, planned));
+  session.playing.signal.throwIfAborted();
+  if (refused === undefined) commit(session, spool, locked, planned, orphans, engine.pool);
+  return {
+    unmatched: orphans && unmatchedRules(session),
+    changes: [
+      ...planned.map(({ change }) => change),
+      ...(orphans ?? []).map((scenario) => ({ scenario, change: "removed" as const })),
+    ],
+    summary,
+    refused,
+  };
+}
+
+/** Pins the lock from an engine. */
+export async function update(options: UpdateOptions): Promise<Report> {
+  assertMayPin();
+  // A mistake in --only or --rename is told before anything is played.
+  new Gate(options);
   if (options.shard) throw refusal("--shard would pin only part of the suite. Name scenarios to pin some of them.");
-  return withSession(options, { lock: true }, async (session) => {
-    const { suite, lock } = session;
+  return withSession(options, { lock: true, pinsAnew: true }, async (session) => {
+    const { suite } = session;
     const scenarios = select(suite, options);
     return Spool.hold(suite.folder, async (spool) => {
       const engine = await session.oneEngine();
       await assertCanPin(engine, scenarios);
       const { pins, scenarios: results, refused, ...told } = await playTwice(session, engine, scenarios, spool);
       const report = { ...adding(draftReport(session, "update", [engine.name]), told), scenarios: results, refused };
-      if (!pins) return report;
-      const locked = pins.filter(({ scenario }) => scenario.locked);
-      const planned = (await inParallel(locked, 4, (pin) => planChange(session, pin, engine.name))).flatMap(
-        (plan) => plan ?? [],
-      );
-      const orphans = report.suite.selection ? undefined : orphanIds(suite.scenarios, lock);
-      if (orphans)
-        checkPresenceLeavesSomething(
-          suite,
-          locked.flatMap(({ rows }) => rows),
-        );
-      suite.folder.problems.throwIfAny();
-      const held = options.keepVersion ? undefined : versionRefusal(session, planned);
-      session.playing.signal.throwIfAborted();
-      if (held === undefined) commit(session, spool, locked, planned, orphans, engine.pool);
-      return {
-        ...report,
-        unmatched: orphans && unmatchedRules(session),
-        changes: [
-          ...planned.map(({ change }) => change),
-          ...(orphans ?? []).map((scenario) => ({ scenario, change: "removed" as const })),
-        ],
-        refused: held,
-      };
+      return pins
+        ? { ...report, ...(await writePins(session, spool, { pins, whole: !report.suite.selection, engine }, options)) }
+        : report;
     });
   });
 }

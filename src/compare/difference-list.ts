@@ -30,7 +30,7 @@ function textOf(value: Json | undefined): string {
   return typeof value === "string" ? value : canonicalJson(value);
 }
 
-function reported(prefix: readonly string[], { path, expected, actual }: FieldDifference): Difference {
+export function reportedDifference(prefix: readonly string[], { path, expected, actual }: FieldDifference): Difference {
   const texts = [textOf(expected), textOf(actual)] as const;
   const clipped = texts.some((text) => text.length > MAX_VALUE_LENGTH);
   const shown = clipped ? excerpts(...texts, MAX_VALUE_LENGTH) : [expected, actual];
@@ -62,7 +62,9 @@ export class DifferenceList {
     // Where not all can be listed, each pattern has its first.
     const firsts = [...byPattern(this.kept, ({ path }) => [...prefix, ...path]).values()].map(([first]) => first);
     const listed = new Set([...new Set([...firsts, ...this.kept])].slice(0, MAX_REPORTED));
-    const differences = this.kept.filter((one) => listed.has(one)).map((difference) => reported(prefix, difference));
+    const differences = this.kept
+      .filter((one) => listed.has(one))
+      .map((difference) => reportedDifference(prefix, difference));
     return { differences, omitted: this.total - differences.length || undefined };
   }
 }

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { cannotStart } from "../rpc/engine-client.js";
 import { runProgram } from "../transport/run-program.js";
@@ -10,4 +11,5 @@ export async function buildEngine(spec: EngineSpec, signal: AbortSignal): Promis
     throw cannotStart(spec, `its "build" in harness.json did not start: ${error.message}.`);
   });
   if (!clean) throw cannotStart(spec, `its build, \`${[spec.build].flat().join(" ")}\`, ${how}.`, log);
+  if (spec.revision) writeFileSync(spec.revision.builtMark, "");
 }

@@ -4,7 +4,7 @@ import { type Judgement, judge } from "../judge/judge.js";
 import { lockFinding } from "../judge/lock-findings.js";
 import { skipped, unplayed, type Verdict, verdictOf } from "../judge/verdict.js";
 import { ruleOf } from "../model/channel-rules.js";
-import type { Finding } from "../model/finding.js";
+import { type Finding, isOpen } from "../model/finding.js";
 import type { KnownEntry } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { type LiveEngine, lockAsEngine, missingFeatures } from "../play/engine.js";
@@ -26,6 +26,8 @@ export interface CheckedEngines {
   third?: LiveEngine;
   /** What to pinpoint against, where the expectation is the lock. */
   reference?: LiveEngine;
+  /** What to pinpoint against instead, where the reference is itself the engine that fails; or why there is nothing. */
+  pinnedBy?: (scenario: Scenario) => LiveEngine | string;
   screenshots?: Screenshots;
 }
 
@@ -112,7 +114,8 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
     comparison,
   };
   const excused = excuse(judgement.findings, entries);
-  const stepped = await findSteps(judgement, excused.findings, reference);
+  const earlier = excused.findings.some(isOpen) ? checked.pinnedBy?.(scenario) : undefined;
+  const stepped = await findSteps(judgement, excused.findings, typeof earlier === "object" ? earlier : reference);
   const flaky = excuse(
     stepped.findings,
     entries.filter(({ kind }) => kind === "flaky"),
@@ -124,7 +127,11 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
   return {
     ...verdict,
     ...remarks,
-    warnings: [...verdict.warnings, ...stepped.warnings, ...remarks.warnings],
+    warnings: [
+      ...verdict.warnings,
+      ...(typeof earlier === "string" ? [earlier] : stepped.warnings),
+      ...remarks.warnings,
+    ],
     notVerified: [...verdict.notVerified, ...remarks.notVerified],
   };
 }

@@ -67,7 +67,10 @@ export async function checkSuite(
   passes: CheckedEngines[],
 ): Promise<ReportOf<"run" | "diff">> {
   const { shard, bail } = session.options;
-  const scenarios = select(session.suite, session.options).filter((_, position) => inShard(position, shard));
+  const isUrgent = ({ id }: Scenario): number => Number(session.options.first?.has(id) ?? false);
+  const scenarios = select(session.suite, session.options)
+    .filter((_, position) => inShard(position, shard))
+    .sort((a, b) => isUrgent(b) - isUrgent(a));
   let report = {
     ...draftReport(
       session,
@@ -84,7 +87,7 @@ export async function checkSuite(
     report = addingAll(report, [
       ...verdicts,
       { notVerified: left > 0 ? [`${actual.name}: ${count(left, "scenario")} that --bail left unplayed`] : [] },
-      ...(bailed ? [] : [expected, actual]).flatMap((engine) =>
+      ...(bailed ? [] : [expected?.pool.spec.revision ? undefined : expected, actual]).flatMap((engine) =>
         engine ? checkVersion(session.suite, engine.pool) : [],
       ),
     ]);

@@ -21,7 +21,7 @@ async function pinpointOrWarn(
   const { scenario, engines } = judgement.comparison;
   const isLock = engines.expected?.pool === undefined;
   if (isLock && reference.pool === engines.actual.pool)
-    return `The reference, ${reference.name}, no longer matches the lock, so nothing can be pinpointed against it. ${FALLBACK}`;
+    return `The reference, ${reference.name}, no longer matches the lock, so nothing can be pinpointed against it. ${FALLBACK} \`harness explain\` finds the step, against the commit that pinned the lock.`;
   try {
     const result = await pinpoint(judgement, findings, reference, mayVary);
     if (!(result instanceof Unsteady)) return result;

@@ -46,7 +46,10 @@ export async function auditLines(
     const all = [...(counter.sources.of(path)?.lines.values() ?? [])];
     const lines = all.filter(({ number, defines }) => defines || counts.get(path)?.lines.has(number));
     const functions = all.filter(({ defines }) => defines);
-    const [file, run] = [shownPath(session.suite, path), lines.filter((line) => timesRun(counts, line) > 0).length];
+    const [file, run] = [
+      shownPath(session.suite, engine, path),
+      lines.filter((line) => timesRun(counts, line) > 0).length,
+    ];
     const uncalled = functions.filter((header) => timesCalled(counts, header) === 0);
     audit.lines.run += run;
     audit.lines.total += lines.length;

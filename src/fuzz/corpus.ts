@@ -20,7 +20,7 @@ export interface CorpusOptions {
 
 /** Whether a file holds this very scenario, however it is described. */
 function holds(path: string, text: string): boolean {
-  const value = JsonFile.read(path, path, new Problems(), blankComments)?.value;
+  const value = JsonFile.read(path, path, new Problems(), { clean: blankComments })?.value;
   return isObject(value) && equalJson({ ...value, description: "" }, { ...JSON.parse(text), description: "" });
 }
 

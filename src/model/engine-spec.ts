@@ -32,6 +32,8 @@ export interface EngineSpec {
   streams?: string[];
   /** As harness.json has it, or as its command line shows. */
   coverage?: CoverageSpec;
+  /** The commit that it was checked out from, where that and its suite lie, and a file that says that it has been built. */
+  revision?: { commit: string; tree: string; suite: string; builtMark: string };
   /** What to add when its program is not found. */
   notFoundHint?: string;
 }

@@ -1,4 +1,5 @@
 import type { Case, Finding, FindingKind, SavedFinding } from "./finding.js";
+import type { LockSummary } from "./lock-summary.js";
 
 export type Status = "pass" | "fail" | "known" | "skip";
 
@@ -116,7 +117,8 @@ export interface Shard {
   count: number;
 }
 
-export type CommandName = "run" | "diff" | "update" | "validate" | "selftest" | "fuzz" | "shrink" | "audit";
+export type CommandName =
+  "run" | "diff" | "update" | "validate" | "selftest" | "fuzz" | "shrink" | "audit" | "changes" | "bisect";
 
 /** A report as its JSON file has it, and as the package exports it. */
 export interface SavedReport {
@@ -150,6 +152,10 @@ export interface SavedReport {
   blank?: Record<string, string | null>;
   checks?: CheckResult[];
   changes?: Change[];
+  /** Of `update` and `changes`. In the JSON of `changes`, its `fields` stand as `changes`. */
+  summary?: LockSummary;
+  /** `range` is the commits that may be the first, where those that were `skipped` leave more than one. */
+  bisect?: { firstBad?: string; subject?: string; range?: string[]; skipped: string[] };
   /** Why `update` wrote nothing. */
   refused?: string;
   campaign?: Campaign;
@@ -178,7 +184,9 @@ type ReportCase<Command extends CommandName, Optional extends keyof Members> = {
 /** What each command gives. */
 export type Report =
   | ReportCase<"run" | "diff", "against" | "known" | "rules" | "unmatched" | "explain">
-  | ReportCase<"update", "changes" | "refused" | "unmatched">
+  | ReportCase<"update", "changes" | "summary" | "refused" | "unmatched">
+  | ReportCase<"changes", "summary" | "against">
+  | ReportCase<"bisect", "bisect">
   | ReportCase<"validate", never>
   | ReportCase<"selftest", "checks">
   | ReportCase<"fuzz" | "shrink", "against" | "campaign" | "written" | "viewsCompared">

@@ -2,12 +2,14 @@ import { availableParallelism } from "node:os";
 import type { EnginePool } from "../engines/engine-pool.js";
 import { EnginePools } from "../engines/engine-pools.js";
 import { engineSpec } from "../engines/engine-specs.js";
+import { Repository } from "../engines/repository.js";
+import { asRevision, revisionSpec } from "../engines/revisions.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { CompareOptions, Observed, Progress } from "../model/options.js";
 import { listSome } from "../model/words.js";
 import { Trace } from "../rpc/trace.js";
-import { type Lock, readLock } from "../suite/lock.js";
+import { type Lock, readLock, refuseConflicts } from "../suite/lock.js";
 import { reasonOf } from "../suite/read-bytes.js";
 import { readSuite, type Suite } from "../suite/suite.js";
 import { shellWord } from "../transport/platform.js";
@@ -21,11 +23,15 @@ export interface SessionOptions extends CompareOptions, Observed {
   pools?: EnginePools;
   /** Whether to follow each fault's root field over its checkpoints, which only a saved report shows. */
   drift?: boolean;
+  /** The ids of scenarios to play before the others. */
+  first?: ReadonlySet<string>;
 }
 
 /** What a command reads before it starts. A command that needs no lock is not held up by a bad one. */
 export interface Needs {
   lock: boolean;
+  /** Whether it can do with a lock that a merge has left in conflict. */
+  pinsAnew?: boolean;
   check?: (suite: Suite, lock: Lock) => void;
 }
 
@@ -66,6 +72,7 @@ export class Session {
   readonly playing: PlayOptions;
   /** The pools that this run has asked for. */
   readonly usedPools = new Set<EnginePool>();
+  readonly #specs = new Map<string, EngineSpec>();
   readonly #otherPools = new Set<EnginePool>();
   readonly #stop = new AbortController();
   readonly #pools: EnginePools;
@@ -87,7 +94,10 @@ export class Session {
     checkOptions(options);
     const suite = await readSuite(options.suite);
     suite.scenarios.forEach(checkLabels);
-    const lock = needs.lock ? readLock(suite.folder, suite.config) : { single: false, entries: new Map() };
+    const lock = needs.lock
+      ? readLock(suite.folder, suite.config)
+      : { single: false, entries: new Map(), conflicted: [] };
+    if (!needs.pinsAnew) refuseConflicts(suite.folder, lock);
     needs.check?.(suite, lock);
     suite.folder.problems.throwIfAny();
     options.signal?.throwIfAborted();
@@ -131,9 +141,19 @@ export class Session {
     return liveEngine(pool, this.playing);
   }
 
-  /** An engine by its name or command line. */
+  #specOf(typed: string): EngineSpec {
+    const [{ config, folder }, { timeout }] = [this.suite, this.options];
+    const { name, revision } = asRevision(typed, config) ?? {};
+    if (name === undefined || revision === undefined) return engineSpec(typed, config, folder.root, timeout);
+    const repository = Repository.neededFor(`--engine ${typed}`, folder.root);
+    return revisionSpec(repository, { name, shownName: typed, commit: repository.commitOf(revision), timeout });
+  }
+
+  /** An engine by its name, by that and a revision, or by its command line. */
   engine(typed: string): LiveEngine {
-    return this.engineOf(engineSpec(typed, this.suite.config, this.suite.folder.root, this.options.timeout));
+    const spec = this.#specs.get(typed) ?? this.#specOf(typed);
+    this.#specs.set(typed, spec);
+    return this.engineOf(spec);
   }
 
   async build({ name, pool }: LiveEngine): Promise<void> {

@@ -16,7 +16,12 @@ export function renderJson({
   findings,
   ...rest
 }: Report): string {
-  const extras = Object.fromEntries(Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1)));
+  // In a report of `update`, the name `changes` is taken.
+  const members =
+    command === "changes"
+      ? { ...rest, changes: rest.summary?.fields, summary: { ...rest.summary, fields: undefined } }
+      : rest;
+  const extras = Object.fromEntries(Object.entries(members).sort(([a], [b]) => (a < b ? -1 : 1)));
   const ordered = {
     format,
     ok,

@@ -2,6 +2,7 @@ import type { Inside } from "../model/evidence.js";
 import type { Report, ScenarioResult } from "../model/report.js";
 import { type FindingText, findingText, gridLines } from "./finding-text.js";
 import { evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
+import { changeTexts, closingLines } from "./lock-summary-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, resultKey, resultsByKey, type Story, storiesOf } from "./stories.js";
 import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, title, unrunLines } from "./summary.js";
@@ -104,9 +105,15 @@ export function renderMarkdown(report: Report): string {
     return [story(one), result ? transcript(result, against) : ""].filter(Boolean);
   });
   const byStatus = scenarios.toSorted((a, b) => Number(a.status === "pass") - Number(b.status === "pass"));
-  const changed = changes.map(({ scenario, change, moved = [] }) =>
-    blocks([`### ${text(scenario)}: ${CHANGE_WORDS[change]}`, ...moved.map((view) => finding(findingText(view)))]),
-  );
+  const { summary } = report;
+  const changed = summary
+    ? [
+        ...changeTexts(summary, 5).map(({ heading, lines }) => blocks([`**${text(heading)}**`, list(lines)])),
+        ...closingLines(summary).map(text),
+      ]
+    : changes.map(({ scenario, change, moved = [] }) =>
+        blocks([`### ${text(scenario)}: ${CHANGE_WORDS[change]}`, ...moved.map((view) => finding(findingText(view)))]),
+      );
   return `${blocks([
     `# ${title(report)}`,
     list(summaryLines(report)),

@@ -3,6 +3,7 @@ import { dirname, extname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { isObject } from "../json/json.js";
 import { HarnessError } from "../model/harness-error.js";
+import type { FieldChange } from "../model/lock-summary.js";
 import type { Report } from "../model/report.js";
 import { reportFile } from "../model/validators.js";
 import { JsonFile } from "../suite/json-file.js";
@@ -58,5 +59,11 @@ export function readReport(path: string): Report {
   else file?.fits(reportFile);
   problems.advice = "Give a file that --report wrote with a name ending in .json.";
   problems.throwIfAny("The report");
-  return file?.value as unknown as Report;
+  const report = file?.value as unknown as Report;
+  if (report.command !== "changes" || !report.summary) return report;
+  return {
+    ...report,
+    changes: undefined,
+    summary: { ...report.summary, fields: (report.changes ?? []) as FieldChange[] },
+  };
 }

@@ -86,8 +86,12 @@ export function storiesOf(report: Told, limits: TextLimits = {}): Story[] {
     // What differs at a later step may only follow from the root, so it gets less room.
     const limitsOf = (finding: Finding): TextLimits =>
       finding === root ? limits : { ...limits, maxFields: isSameStep(finding, root) ? 3 : 1 };
+    const withoutEcho = (finding: Finding): Finding =>
+      finding !== root && finding.kind === "view" && finding.cause?.id === root.cause?.id
+        ? { ...finding, cause: null }
+        : finding;
     const example = groupOf(
-      all.filter(({ scenario, engine }) => scenario === root.scenario && engine === root.engine),
+      all.filter(({ scenario, engine }) => scenario === root.scenario && engine === root.engine).map(withoutEcho),
       results,
       limitsOf,
     );

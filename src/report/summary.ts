@@ -47,6 +47,12 @@ function updateLine({ ok, refused, changes = [], scenarios, engines }: Report): 
   return `Pinned from ${engines[0]}, after two plays of ${count(scenarios.length, "scenario")}: ${done}.`;
 }
 
+function bisectLine({ firstBad, subject, range }: NonNullable<Report["bisect"]>): string {
+  if (firstBad) return `The first commit that fails is ${firstBad}: ${subject}`;
+  if (!range) return "The last commit passes, so there is none to find.";
+  return `The first commit that fails is one of ${listSome(range.map((commit) => commit.slice(0, 10)).reverse(), 20)}. All but the last cannot be built or started.`;
+}
+
 /** The report's outcome, in a line or a line an engine. */
 export function summaryLines(report: Report): string[] {
   const { command, engines, findings, suite, checks = [], campaign, written = [], audit } = report;
@@ -56,6 +62,13 @@ export function summaryLines(report: Report): string[] {
     return `Wrote ${file}: ${count(commands, "command")}, from ${from}, in ${count(replays, "replay")}${limit}.`;
   });
   if (command === "update") return [updateLine(report)];
+  if (report.bisect) return [bisectLine(report.bisect)];
+  if (command === "changes") {
+    const moved = (report.summary?.fields.length ?? 0) + (report.summary?.omitted ?? 0);
+    return [
+      `Since ${report.against}: ${count(moved, "field pattern")} moved${report.ok ? "" : ", and the change is not allowed"}.`,
+    ];
+  }
   if (command === "validate")
     return [`${count(suite.scenarios, "scenario")} valid; ${count(open.length, "lock finding")}.`];
   if (command === "shrink") return files.length > 0 ? files : ["Nothing was written."];

@@ -4,6 +4,7 @@ import type { Campaign, CheckResult, Report, ScenarioResult } from "../model/rep
 import { listSome } from "../model/words.js";
 import { type FindingText, findingText, gridLines } from "./finding-text.js";
 import { evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
+import { changeTexts, closingLines } from "./lock-summary-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, type Story, storiesOf } from "./stories.js";
 import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, unrunLines } from "./summary.js";
@@ -108,7 +109,23 @@ export class TerminalText {
     ]);
   }
 
-  #changes({ changes = [] }: Report): string[] {
+  #changes({ changes = [], summary }: Report): string[] {
+    if (summary) {
+      const fields = changeTexts(summary, 3).flatMap(({ heading, refused, lines }) => [
+        this.#paint(refused ? "red" : "bold", plainLine(heading)),
+        ...indent(lines.map(plainLine)),
+      ]);
+      const entries = changes
+        .filter(({ change }) => change === "rewritten" || change === "values")
+        .slice(0, MAX_LISTED);
+      return [
+        ...fields,
+        ...[
+          ...entries.map(({ scenario, change }) => `${scenario}: ${CHANGE_WORDS[change]}`),
+          ...closingLines(summary),
+        ].map(plainLine),
+      ];
+    }
     return changes.flatMap(({ scenario, change, moved = [] }) => [
       `${this.#paint("bold", plainLine(scenario))}: ${CHANGE_WORDS[change]}`,
       ...indent(

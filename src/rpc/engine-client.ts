@@ -58,7 +58,10 @@ const toOutcome = (result: Json): Outcome | EngineFault => readOutcome(result) ?
 
 export function cannotStart(spec: EngineSpec, reason: string, log = ""): HarnessError {
   const output = log && `\nIts last output:\n${log.replace(/^/gm, "  | ")}`;
-  return new HarnessError(`The engine "${spec.name}" cannot be started: ${reason}${output}`);
+  const checkout = spec.revision
+    ? `\nA revision has only what git tracks, so its "build" must make all else. It is in ${spec.cwd}.`
+    : "";
+  return new HarnessError(`The engine "${spec.name}" cannot be started: ${reason}${output}${checkout}`);
 }
 
 function spawnProblem(spec: EngineSpec, { code, message }: NodeJS.ErrnoException): string {

@@ -9,6 +9,12 @@ import type { Validator } from "../model/validators.js";
 import type { Problems } from "./problems.js";
 import { readBytes, reasonOf } from "./read-bytes.js";
 
+export interface ReadOptions {
+  clean?: (text: string) => string;
+  /** Is told of git's conflict markers, which are then no problem. */
+  onConflict?: () => void;
+}
+
 /** A JSON file that can say on which line each of its values stands. */
 export class JsonFile {
   /** Its path as the user would type it. */
@@ -25,7 +31,12 @@ export class JsonFile {
   }
 
   /** Gives nothing, and adds to `problems`, where the file cannot be read as JSON. */
-  static read(path: string, shown: string, problems: Problems, clean?: (text: string) => string): JsonFile | undefined {
+  static read(
+    path: string,
+    shown: string,
+    problems: Problems,
+    { clean, onConflict }: ReadOptions = {},
+  ): JsonFile | undefined {
     const file = new JsonFile(shown, problems);
     let bytes: Buffer | undefined;
     try {
@@ -36,7 +47,14 @@ export class JsonFile {
       file.value = parseJson(file.#text);
       return file;
     } catch (error) {
-      if (error instanceof JsonError) {
+      const conflict = error instanceof JsonError ? file.#text.search(/^<{7}( |\r?$)/m) : -1;
+      if (conflict >= 0 && onConflict) onConflict();
+      else if (conflict >= 0)
+        problems.add(
+          [shown, ...file.#position(conflict)].join(":"),
+          "a merge has left its conflict markers here. Resolve the conflict.",
+        );
+      else if (error instanceof JsonError) {
         file.#text ||= bytes?.toString() ?? "";
         problems.add([shown, ...file.#position(error.offset)].join(":"), `${error.message}.`);
       } else problems.add(shown, `cannot be read: ${reasonOf(error)}.`);

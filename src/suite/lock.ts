@@ -20,11 +20,13 @@ export interface Lock {
   /** Whether the lock is one expected.json, and not a file a scenario in expected/. */
   single: boolean;
   entries: Map<string, LockEntry>;
+  /** The files that a merge has left in conflict. They give no entry. */
+  conflicted: string[];
 }
 
 type WrittenRow = Record<string, string> & { label: string };
 
-export function lockFileOf(lock: Lock, id: string): string {
+export function lockFileOf(lock: Pick<Lock, "single">, id: string): string {
   return lock.single ? SINGLE_LOCK : `expected/${id}.json`;
 }
 
@@ -54,9 +56,12 @@ function readEntries(folder: SuiteFolder, config: Config): Lock {
     .filter((name) => /(?<!\.views)\.json$/.test(name) && !isHidden(name))
     .sort((a, b) => Number(a === a.normalize()) - Number(b === b.normalize()));
   const entries = new Map<string, LockEntry>();
+  const conflicted: string[] = [];
+  const readFile = (name: string): JsonFile | undefined =>
+    folder.read(name, { onConflict: () => conflicted.push(name) });
   if (!folder.has(SINGLE_LOCK)) {
     for (const name of names) {
-      const file = folder.read(`expected/${name}`);
+      const file = readFile(`expected/${name}`);
       if (!file || !fitsLock(file)) continue;
       const { input, version, textIsStream, checkpoints } = file.value as Omit<LockEntry, "rows"> & {
         checkpoints: WrittenRow[];
@@ -68,9 +73,9 @@ function readEntries(folder: SuiteFolder, config: Config): Lock {
         rows: toRows(checkpoints),
       });
     }
-    return { single: false, entries };
+    return { single: false, entries, conflicted };
   }
-  const read = folder.read(SINGLE_LOCK);
+  const read = readFile(SINGLE_LOCK);
   const file = read?.fits(singleLockFile) ? read : undefined;
   if (names[0])
     file?.problem([], `expected/${names[0]} is a lock too. Keep either ${SINGLE_LOCK} or the lock files in expected/.`);
@@ -82,7 +87,7 @@ function readEntries(folder: SuiteFolder, config: Config): Lock {
   }
   const scenarios = (file?.value as { scenarios: Record<string, WrittenRow[]> } | undefined)?.scenarios ?? {};
   for (const [id, rows] of Object.entries(scenarios)) entries.set(id, { rows: toRows(rows) });
-  return { single: true, entries };
+  return { single: true, entries, conflicted };
 }
 
 export function readLock(folder: SuiteFolder, config: Config): Lock {
@@ -93,6 +98,14 @@ export function readLock(folder: SuiteFolder, config: Config): Lock {
       "A damaged lock file can be restored from version control, or deleted and pinned again with `harness update`.";
   }
   return lock;
+}
+
+export function refuseConflicts(folder: SuiteFolder, { conflicted }: Lock): void {
+  for (const name of conflicted)
+    folder.problems.add(folder.shown(name), "a merge has left its conflict markers in it.");
+  if (conflicted.length > 0)
+    folder.problems.advice =
+      "A lock is not merged by hand. Finish merging the engine, and then `harness update` pins over the markers.";
 }
 
 /** Lock entries that no scenario uses. */

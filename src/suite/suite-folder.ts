@@ -4,7 +4,7 @@ import { blankComments } from "../json/blank-comments.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Validator } from "../model/validators.js";
 import { byText } from "../model/words.js";
-import { JsonFile } from "./json-file.js";
+import { JsonFile, type ReadOptions } from "./json-file.js";
 import { Problems } from "./problems.js";
 
 const isSuite = (folder: string): boolean =>
@@ -38,13 +38,13 @@ export class SuiteFolder {
     return existsSync(this.path(name));
   }
 
-  read(name: string): JsonFile | undefined {
-    return JsonFile.read(this.path(name), this.shown(name), this.problems);
+  read(name: string, options?: ReadOptions): JsonFile | undefined {
+    return JsonFile.read(this.path(name), this.shown(name), this.problems, options);
   }
 
   /** For a file that people write, which may have comments and trailing commas. */
   readHandWritten(name: string): JsonFile | undefined {
-    return JsonFile.read(this.path(name), this.shown(name), this.problems, blankComments);
+    return this.read(name, { clean: blankComments });
   }
 
   /** A hand-written file that is there, is JSON and fits its schema. */

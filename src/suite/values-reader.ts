@@ -43,7 +43,7 @@ async function* textRows(path: string): AsyncGenerator<LazyRow> {
 }
 
 /** Where a scenario's values may be, in the order to try them. */
-export function valuePaths({ folder, config }: Suite, id: string): string[] {
+export function valuePaths({ folder, config }: Pick<Suite, "folder" | "config">, id: string): string[] {
   const paths = Object.values(VALUES_SUFFIX).map((suffix) => folder.path(`expected/${id}${suffix}`));
   return config.values === "text" ? paths.reverse() : paths;
 }

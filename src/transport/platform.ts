@@ -3,7 +3,7 @@ import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { connect, createServer, type Server } from "node:net";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import spawn from "cross-spawn";
 import { onExit } from "signal-exit";
@@ -13,6 +13,16 @@ const WINDOWS = process.platform === "win32";
 const LINUX = process.platform === "linux";
 
 export const PYTHON = WINDOWS ? "python" : "python3";
+
+/** Where checkouts are kept from one run to the next. */
+export function cacheFolder(): string {
+  const { HARNESS_CACHE, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  const usual = process.platform === "darwin" ? join(homedir(), "Library", "Caches") : join(homedir(), ".cache");
+  return HARNESS_CACHE || join((WINDOWS ? LOCALAPPDATA : XDG_CACHE_HOME) || usual, "engine-harness");
+}
+
+/** Whether a debugger can be made to stop its program, as by Ctrl-C. On Windows that signal would end it. */
+export const CAN_INTERRUPT = !WINDOWS;
 
 /** The file of a program that is named without its extension. */
 export function programFile(path: string): string {

@@ -17,6 +17,10 @@ export interface Ending {
   spawnError?: NodeJS.ErrnoException;
 }
 
+export function endingOf(code: number | null, signal: NodeJS.Signals | null): Ending {
+  return { how: signal ? `was killed by ${signal}` : `exited with code ${code}`, clean: code === 0 };
+}
+
 /** A program with its descendants and its scratch folder. None of them outlives the harness. */
 export class ProcessTree {
   readonly child: ChildProcessWithoutNullStreams;
@@ -45,10 +49,7 @@ export class ProcessTree {
       child.on("exit", async (code, signal) => {
         await Promise.race([closed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
         // A timer can fire before waiting output is read, when the harness has been busy.
-        setImmediate(resolve, {
-          how: signal ? `was killed by ${signal}` : `exited with code ${code}`,
-          clean: code === 0,
-        });
+        setImmediate(resolve, endingOf(code, signal));
       });
     });
   }

@@ -8,6 +8,7 @@ export const openStdio: OpenTransport = (spec, listener) => {
   stdout.on("data", listener.wire).on("end", () => listener.closed("its stdout"));
   stderr.on("data", listener.log);
   return {
+    pid: tree.child.pid,
     write: (data) => stdin.write(data),
     end: () => stdin.end(),
     kill: () => tree.kill(),

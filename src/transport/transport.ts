@@ -3,6 +3,8 @@ import type { Ending } from "./process-tree.js";
 
 /** Bytes to and from one engine. */
 export interface Transport {
+  /** The engine's process id, where the harness knows it. */
+  readonly pid?: number;
   /** Never waits for the engine to read. */
   write(data: string | Buffer): void;
   /** Closes the engine's input, which asks it to exit. */

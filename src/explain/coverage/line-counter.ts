@@ -32,6 +32,7 @@ export class LineCounter {
   /** Builds the instrumented engine. Throws `NoCounts` where there can be none. */
   static async of(session: Session, { pool: { spec: plain } }: LiveEngine): Promise<LineCounter> {
     const { coverage, name, cwd } = plain;
+    await session.build(session.engineOf(plain, { judged: false })).catch(rethrowAsNoCounts);
     if (!coverage)
       throw new NoCounts(`${name} has no "coverage" entry in harness.json. docs/explain.md has one for each language.`);
     const root = resolve(cwd, coverage.root ?? ".");
@@ -43,6 +44,7 @@ export class LineCounter {
       ...plain,
       // The engine's own build has run by now.
       build: coverage.build,
+      revision: undefined,
       command: coverage.command ?? plain.command,
       timeout: plain.timeout * TIMEOUT_FACTOR,
       exitGraceMs: EXIT_GRACE_MS,

@@ -138,7 +138,7 @@ class Inspector {
     return rankLines(spectrum, code)
       .slice(0, MAX_SUSPECTS)
       .map(({ line: { file, number, header, text }, why }) => ({
-        file: shownPath(suite, file.path),
+        file: shownPath(suite, engine, file.path),
         line: number,
         function: header?.defines,
         text: clip(text.trim(), 160),

@@ -13,9 +13,9 @@ export interface CodePlace {
   line: number;
 }
 
-/** A source file as the user would type it. */
-export function shownPath({ folder }: Suite, path: string): string {
-  return folder.shown(relative(folder.root, path).replaceAll(sep, "/"));
+/** An engine's source file as the user would type it. A revision's is named as in the work tree. */
+export function shownPath({ folder }: Suite, { pool }: LiveEngine, path: string): string {
+  return folder.shown(relative(pool.spec.revision?.suite ?? folder.root, path).replaceAll(sep, "/"));
 }
 
 function throughSourceMap({ path, line }: CodePlace): CodePlace | undefined {
@@ -38,10 +38,10 @@ export function placeOfNote({ cwd, coverage }: EngineSpec, at: string): CodePlac
 }
 
 /** A note with its places as the user would type them. */
-export function withShownPlaces(suite: Suite, { pool }: LiveEngine, note: Note): Note {
+export function withShownPlaces(suite: Suite, engine: LiveEngine, note: Note): Note {
   const shown = (at: string): string => {
-    const place = placeOfNote(pool.spec, at);
-    return place ? `${shownPath(suite, place.path)}:${place.line}` : clip(at, 200);
+    const place = placeOfNote(engine.pool.spec, at);
+    return place ? `${shownPath(suite, engine, place.path)}:${place.line}` : clip(at, 200);
   };
   return { ...note, at: note.at?.slice(0, 4).map(shown) };
 }

@@ -159,7 +159,7 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
         : agreed === 0
           ? `first ran in ${here}`
           : `ran in ${here}, and in about ${agreed} that agreed`;
-    const why = [isChanged && "changed since the lock was pinned", reach?.why, line.header && ran]
+    const why = [isChanged && "changed since the reference's commit", reach?.why, line.header && ran]
       .filter(Boolean)
       .join("; ");
     return [{ line, score: score + (isChanged ? 10 : 0), why: why || ran }];

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
+import type { LockSummary } from "../../model/lock-summary.js";
 import type { Report } from "../../model/report.js";
 import { count, listSome } from "../../model/words.js";
 import { findingText } from "../finding-text.js";
+import { changeTexts, closingLines } from "../lock-summary-text.js";
 import { markupText } from "../plain-text.js";
 import { knownStoriesOf, resultKey, resultsByKey, type Story, storiesOf } from "../stories.js";
 import { CHANGE_WORDS, NOTHING_UNVERIFIED, summaryLines, title, unrunLines } from "../summary.js";
@@ -81,15 +83,26 @@ function tableParts({ engines, rules = [], checks = [], campaign }: Report): str
   ];
 }
 
+function lockSummaryHtml(summary: LockSummary): string {
+  const fields = eachHtml(
+    changeTexts(summary, 20),
+    ({ heading, refused, lines }) =>
+      `<section><h3${refused ? ' class="fail"' : ""}>${markupText(heading)}</h3>${listHtml(lines)}</section>`,
+  );
+  return fields + eachHtml(closingLines(summary), (line) => `<p>${markupText(line)}</p>`);
+}
+
 /** One file that loads nothing, and reads without its script. */
 export function renderHtml(report: Report): string {
   const { changes = [], notVerified, warnings } = report;
   const script = `(${pageScript})();`;
-  const changed = eachHtml(
-    changes,
-    ({ scenario, change, moved = [] }) =>
-      `<section><h3>${markupText(scenario)}: ${CHANGE_WORDS[change]}</h3>${eachHtml(moved, (view) => findingHtml(findingText(view)))}</section>`,
-  );
+  const changed = report.summary
+    ? lockSummaryHtml(report.summary)
+    : eachHtml(
+        changes,
+        ({ scenario, change, moved = [] }) =>
+          `<section><h3>${markupText(scenario)}: ${CHANGE_WORDS[change]}</h3>${eachHtml(moved, (view) => findingHtml(findingText(view)))}</section>`,
+      );
   const parts = [
     headHtml(report),
     ...storyParts(report),

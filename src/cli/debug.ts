@@ -1,0 +1,45 @@
+import { createInterface } from "node:readline";
+import type { Argv } from "yargs";
+import { plainText } from "../report/plain-text.js";
+import { writeOutput } from "../report/report-files.js";
+import { playing, step, suite, switchFlag, textFlag } from "./flags.js";
+import { EXIT, onScreen, type Surroundings } from "./perform.js";
+import type { Screen } from "./screen.js";
+
+const launching = {
+  under: textFlag('The debugger to start the engine under, as "gdb --args" or "python3 -m pdb"'),
+  wait: switchFlag("wait", "Start nothing, and wait for a game that is run from its editor"),
+  requests: textFlag("Only write the requests up to that step to this file, as lines"),
+};
+
+/** It then lets go of stdin, which the engine may need for a prompt of its own. */
+function enter(signal: AbortSignal): Promise<void> {
+  const reader = createInterface({ input: process.stdin, terminal: false, signal });
+  return new Promise((resolve) => reader.once("line", () => reader.close()).once("close", resolve));
+}
+
+export function debugCommand(cli: Argv): void {
+  cli.command(
+    "debug <id>",
+    "Stop before a tick, for a debugger",
+    (command) =>
+      command
+        .positional("id", { type: "string", demandOption: true, describe: "A scenario" })
+        .options({ ...step, ...launching, suite, engine: playing.engine, trace: playing.trace }),
+    async (args) => {
+      const { debug, requestsUpTo } = await import("../commands/debug.js");
+      const work = async (surroundings: Surroundings, screen: Screen): Promise<void> => {
+        const options = { ...args, ...surroundings };
+        if (args.requests !== undefined) return writeOutput("--requests", args.requests, await requestsUpTo(options));
+        const say = (line: string): void => {
+          screen.print([plainText(line)]);
+          screen.flush();
+        };
+        const findings = await debug(options, { say, goAhead: () => enter(surroundings.signal) });
+        screen.print(screen.text.findings({ findings, scenarios: [] }));
+        if (findings.length > 0) process.exitCode = EXIT.findings;
+      };
+      await onScreen(work, { leavesCtrlC: args.under !== undefined });
+    },
+  );
+}
