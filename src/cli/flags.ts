@@ -75,6 +75,8 @@ export const gate = {
   only: listFlag("Allow changes only below this pattern, as /state/coins; repeatable"),
   rename: listFlag("OLD=NEW: that a field was renamed, and kept its values; repeatable"),
 };
+export const game = numberFlag("game", "Which game to take, of a play log that has several");
+export const keepVersion = switchFlag("keep-version", 'Move pinned rows although "version" is not raised');
 export const step = {
   tick: numberFlag("tick", "The step that is this tick of the scenario", { least: 0 }),
   command: numberFlag("command", "The step that is this command of the scenario, counted from 0", { least: 0 }),

@@ -6,11 +6,13 @@ import { removeOldReports, takeWordsAfterDashes, withPlainSwitches } from "./arg
 import { auditCommand } from "./audit.js";
 import { bisectCommand } from "./bisect.js";
 import { changesCommand } from "./changes.js";
+import { compareCommand } from "./compare.js";
 import { debugCommand } from "./debug.js";
 import { diffCommand } from "./diff.js";
 import { explainCommand } from "./explain.js";
 import { fuzzCommand } from "./fuzz.js";
 import { hashCommand } from "./hash.js";
+import { importCommand } from "./import.js";
 import { initCommand } from "./init.js";
 import { EXIT, Interrupted } from "./perform.js";
 import { reportCommand } from "./report.js";
@@ -25,19 +27,21 @@ declare const HARNESS_VERSION: string;
 
 const COMMANDS = [
   initCommand,
-  runCommand,
-  updateCommand,
   validateCommand,
   selftestCommand,
+  runCommand,
   diffCommand,
   explainCommand,
-  changesCommand,
-  bisectCommand,
-  debugCommand,
   fuzzCommand,
   shrinkCommand,
+  updateCommand,
+  changesCommand,
+  bisectCommand,
   auditCommand,
   showCommand,
+  debugCommand,
+  importCommand,
+  compareCommand,
   hashCommand,
   reportCommand,
 ];

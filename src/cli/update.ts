@@ -1,8 +1,6 @@
 import type { Argv } from "yargs";
-import { gate, playing, report, rule, scenarios, shard, switchFlag } from "./flags.js";
+import { gate, keepVersion, playing, report, rule, scenarios, shard } from "./flags.js";
 import { perform } from "./perform.js";
-
-const keepVersion = switchFlag("keep-version", 'Move pinned rows although "version" is not raised');
 
 export function updateCommand(cli: Argv): void {
   cli.command(

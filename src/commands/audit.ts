@@ -1,11 +1,13 @@
 import { NO_ALLOWANCES } from "../compare/compare-view.js";
 import { findFlakiness } from "../explain/flaky.js";
+import { child, type Json } from "../json/json.js";
 import { digestOfText } from "../json/node-digest.js";
 import { opWarnings, StillFields } from "../judge/audit-warnings.js";
 import { addingAll, draftReport } from "../judge/draft-report.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import { judge } from "../judge/judge.js";
 import { type AuditedCommand, tryWithout } from "../judge/survivors.js";
+import { OUTCOMES } from "../model/channel-rules.js";
 import type { Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { byText, count } from "../model/words.js";
@@ -29,11 +31,15 @@ async function prepare(scenario: Scenario, engine: LiveEngine, fields: StillFiel
   const lacking = await missingFeatures(scenario, [engine]);
   if (lacking) return { notVerified: [`${scenario.id}: skipped, as ${lacking}`] };
   const notVerified = [`${scenario.id}: not audited, as it does not play cleanly`];
-  const first = await playAlone(
-    engine,
-    planOf(scenario),
-    (seen) => seen.kind === "checkpoint" && fields.add(seen.values().views),
-  );
+  const outcomes: Json[] = [];
+  const first = await playAlone(engine, planOf(scenario), (seen) => {
+    if (seen.kind !== "checkpoint") return;
+    const { views, raw } = seen.values();
+    fields.add(new Map([...views].filter(([channel]) => channel !== OUTCOMES)));
+    for (const outcome of (raw.get(OUTCOMES) ?? []) as Json[]) outcomes.push(outcome);
+  });
+  const engineCommands = scenario.commands.filter(({ kind }) => kind === "engine");
+  const refused = new Set(engineCommands.filter((_, i) => child(outcomes[i], "ok") === false));
   if (first.failures.length > 0) return { findings: failureFindings(scenario, engine.name, first), notVerified };
   const engines = { expected: scenario.locked ? lockAsEngine(first.rows, []) : undefined, actual: engine };
   const second = await judge({ scenario, engines, allowances: NO_ALLOWANCES });
@@ -42,7 +48,7 @@ async function prepare(scenario: Scenario, engine: LiveEngine, fields: StillFiel
     return { findings: flaky ? [flaky.finding] : second.findings, notVerified };
   }
   const commands = scenario.commands.flatMap((command, index) =>
-    (command.kind === "engine" || command.kind === "tick") && !command.refusal
+    (command.kind === "engine" || command.kind === "tick") && !command.refusal && !refused.has(command)
       ? { scenario, rows: first.rows, index }
       : [],
   );

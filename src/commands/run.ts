@@ -49,7 +49,9 @@ export async function runIn(
   const takesOrphans = !report.suite.selection && (options.shard?.index ?? 1) === 1;
   const behind =
     version !== undefined &&
-    selected.some(({ id }) => lock.entries.has(id) && lock.entries.get(id)?.version !== version);
+    selected.some(
+      ({ id }) => lock.entries.has(id) && !suite.config.isUnversioned(id) && lock.entries.get(id)?.version !== version,
+    );
   return adding(report, {
     findings: takesOrphans ? orphanFindings(session, report.engines[0] as string) : [],
     warnings: [

@@ -11,7 +11,7 @@ import type { LockSummary } from "../model/lock-summary.js";
 import type { Report, ReportOf } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { listSome } from "../model/words.js";
-import { type LiveEngine, missingFeatures } from "../play/engine.js";
+import { type Engine, type LiveEngine, missingFeatures } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { checkPresenceLeavesSomething } from "../suite/check-rules.js";
@@ -48,7 +48,10 @@ function isRaised(old: string | undefined, current: string): boolean {
 function versionRefusal({ suite, lock }: Session, planned: readonly Planned[]): string | undefined {
   const { version } = suite.config;
   const moved = planned.filter(({ change }) => change.change === "moved").map(({ change }) => change.scenario);
-  const held = moved.filter((id) => version !== undefined && !isRaised(lock.entries.get(id)?.version, version));
+  const held = moved.filter(
+    (id) =>
+      version !== undefined && !suite.config.isUnversioned(id) && !isRaised(lock.entries.get(id)?.version, version),
+  );
   if (held.length === 0) return undefined;
   return `pinned rows of ${listSome(held)} would move, and the version is not raised above ${lock.entries.get(held[0] as string)?.version}. Raise "version" in harness.json, or pass --keep-version.`;
 }
@@ -72,7 +75,7 @@ function gateRefusal({ lock }: Session, gate: Gate, summary: LockSummary): strin
 export async function writePins(
   session: Session,
   spool: Spool,
-  { pins, whole, engine }: { pins: readonly Pin[]; whole: boolean; engine: LiveEngine },
+  { pins, whole, engine }: { pins: readonly Pin[]; whole: boolean; engine: Engine },
   options: UpdateOptions,
 ): Promise<Pick<ReportOf<"update">, "unmatched" | "changes" | "summary" | "refused">> {
   const [{ suite, lock }, gate] = [session, new Gate(options)];
@@ -101,7 +104,7 @@ export async function writePins(
   const refused =
     gateRefusal(session, gate, summary) ?? (options.keepVersion ? undefined : versionRefusal(session, planned));
   session.playing.signal.throwIfAborted();
-  if (refused === undefined) commit(session, spool, locked, planned, orphans, engine.pool);
+  if (refused === undefined) commit(session, spool, locked, planned, orphans, engine);
   return {
     unmatched: orphans && unmatchedRules(session),
     changes: [

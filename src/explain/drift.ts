@@ -1,4 +1,4 @@
-import { compareChannel, differingChannels, viewsOf } from "../compare/compare-checkpoints.js";
+import { compareChannel, differingChannels, sameRow, viewsOf } from "../compare/compare-checkpoints.js";
 import { canonicalJson } from "../json/canonical-json.js";
 import type { Json } from "../json/json.js";
 import { fromPointer, valueAt } from "../json/pointer.js";
@@ -6,7 +6,7 @@ import { allowancesOf, knownEntries } from "../judge/allowances.js";
 import type { Comparison } from "../judge/judge.js";
 import type { Drift, DriftPoint } from "../model/evidence.js";
 import type { Finding } from "../model/finding.js";
-import type { Views } from "../model/observation.js";
+import type { Checkpoint, Views } from "../model/observation.js";
 import type { Report } from "../model/report.js";
 import { clip } from "../model/words.js";
 import { lockAsEngine } from "../play/engine.js";
@@ -25,15 +25,25 @@ function shortValue(views: Views, [channel = "", ...path]: string[]): Json | und
   return clip(typeof value === "string" ? value : canonicalJson(value), MAX_VALUE_LENGTH);
 }
 
+/** The field to follow: one that can be plotted, if there is one. */
+export function rootPathOf({ differences = [] }: Finding): string | undefined {
+  return (differences.find(({ expected }) => typeof expected === "number") ?? differences[0])?.path;
+}
+
+export function driftPoint(path: string, expected: Views, actual: Checkpoint, differing: number): DriftPoint {
+  const [wanted, given] = [expected, actual.values().views].map((views) => shortValue(views, fromPointer(path)));
+  return { label: actual.label, tick: actual.at.tick, expected: wanted, actual: given, differing };
+}
+
 /** Plays a scenario once more, to follow one field over its checkpoints. Nothing, where the expected values are not stored. */
-async function driftOf(comparison: Comparison, { differences = [], label }: Finding): Promise<Drift | undefined> {
+async function driftOf(comparison: Comparison, root: Finding): Promise<Drift | undefined> {
   const { scenario, engines, allowances } = comparison;
-  const path = (differences.find(({ expected }) => typeof expected === "number") ?? differences[0])?.path;
+  const [path, { label }] = [rootPathOf(root), root];
   if (path === undefined) return undefined;
   const labels = labelsOf(scenario);
   const first = labels.indexOf(label ?? "") + 1;
   const wanted = new Set([1, first - 1, first, first + 1, ...spread(0, labels.length, MAX_POINTS)]);
-  const [points, steps] = [[] as DriftPoint[], fromPointer(path)];
+  const points: DriftPoint[] = [];
   let reached = 0;
   for await (const together of playTogether(engines, () => planOf(scenario), { fresh: true })) {
     const [expected, actual] = [together.expected?.next, together.actual.next];
@@ -44,15 +54,7 @@ async function driftOf(comparison: Comparison, { differences = [], label }: Find
       if (!compared) return undefined;
       differing += compared.unexcused.total;
     }
-    const given = shortValue(actual.values().views, steps);
-    const same = differing === 0 && expected.digests.get(steps[0] ?? "") === actual.digests.get(steps[0] ?? "");
-    points.push({
-      label: actual.label,
-      tick: actual.at.tick,
-      expected: same ? given : shortValue(await viewsOf(expected), steps),
-      actual: given,
-      differing,
-    });
+    points.push(driftPoint(path, await viewsOf(sameRow(expected, actual) ? actual : expected), actual, differing));
   }
   return { path, points, of: labels.length };
 }

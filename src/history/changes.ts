@@ -81,7 +81,8 @@ export async function planChange(session: Session, pin: Pin, engine: string): Pr
   const moved = sameRows ? [] : await whatMoved(session, pin, old.rows, engine);
   if (moved.length > 0) return { pin, change: { scenario: id, change: "moved", moved }, writesValues: true };
   const writesValues = !sameRows || !(await valuesAreCurrent(session, pin));
-  const sameHead = session.lock.single || (old.input === input && old.version === session.suite.config.version);
+  const { version, isUnversioned } = session.suite.config;
+  const sameHead = session.lock.single || (old.input === input && (old.version === version || isUnversioned(id)));
   if (!sameRows || !sameHead) return { pin, change: { scenario: id, change: "rewritten" }, writesValues };
   return writesValues ? { pin, change: { scenario: id, change: "values" }, writesValues } : undefined;
 }

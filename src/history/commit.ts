@@ -1,7 +1,7 @@
 import { sameRow } from "../compare/compare-checkpoints.js";
-import type { EnginePool } from "../engines/engine-pool.js";
 import { ruleOf } from "../model/channel-rules.js";
 import { HarnessError } from "../model/harness-error.js";
+import type { Engine } from "../play/engine.js";
 import type { Session } from "../play/session.js";
 import { filesOfLock, type LockEntry, lockFileOf, orphanIds, readLock, SINGLE_LOCK } from "../suite/lock.js";
 import { lockText, singleLockText } from "../suite/lock-text.js";
@@ -64,7 +64,7 @@ export function commit(
   pins: readonly Pin[],
   planned: readonly Planned[],
   orphans: string[] | undefined,
-  pool: EnginePool,
+  { name, pool }: Engine,
 ): void {
   const { suite, lock } = session;
   const { values, version, channels } = suite.config;
@@ -79,8 +79,8 @@ export function commit(
     const file = replyDigestsFile(suite, scenario, rows, replies);
     if (file) writes.set(`expected/${scenario.id}${REPLIES_SUFFIX}`, spool.write(file));
   }
-  const generator = { name: pool.info?.name ?? pool.spec.name, version: pool.info?.version ?? "" };
-  const readsTextAsStream = ruleOf(channels, "text").stream || pool.spec.streams?.includes("text");
+  const generator = { name: pool?.info?.name ?? name, version: pool?.info?.version ?? "" };
+  const readsTextAsStream = ruleOf(channels, "text").stream || pool?.spec.streams?.includes("text");
   if (!lock.single) {
     for (const { scenario, rows } of repinned) {
       const textIsStream = !readsTextAsStream && rows.some(({ digests }) => digests.has("text")) ? false : undefined;

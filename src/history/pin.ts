@@ -20,6 +20,9 @@ import { VALUES_SUFFIX } from "../suite/values-reader.js";
 import { ValuesWriter } from "../suite/values-writer.js";
 import type { Spool } from "./spool.js";
 
+const WAYS_OUT =
+  'An update moves no outcome that a scenario asserts. If the change is meant, give the command the "reason" that it now gets, or remove the one that it has. For recorded play, set "outcomes": "locked" in the scenario. Otherwise mend the engine.';
+
 /** A scenario as an engine played it, not yet in the lock. */
 export interface Pin {
   scenario: Scenario;
@@ -34,10 +37,11 @@ export interface Pinned extends Pick<Report, "findings" | "warnings" | "notVerif
   pins?: Pin[];
 }
 
-async function playFirst(
+/** Plays a scenario once, and spools its values. */
+export async function playFirst(
   { suite, viewing }: Session,
   scenario: Scenario,
-  engine: LiveEngine,
+  engine: Engine,
   spool: Spool,
 ): Promise<{ pin: Pin; findings: Finding[] }> {
   const format = suite.config.values === "text" ? "text" : "compressed";
@@ -88,12 +92,16 @@ export async function playTwice(
   const [version, late] = [checkVersion(session.suite, engine.pool), await lastWords(session)];
   const failed = [...first, late, version]
     .flatMap(({ findings }) => findings)
-    .map((finding) => ({
-      ...finding,
-      repro: session.commandLine(finding.scenario === WHOLE_SUITE ? ["update"] : ["update", finding.scenario], [
-        engine.name,
-      ]),
-    }));
+    .map((finding) =>
+      finding.kind === "outcome"
+        ? { ...finding, message: `${finding.message}.\n${WAYS_OUT}` }
+        : {
+            ...finding,
+            repro: session.commandLine(finding.scenario === WHOLE_SUITE ? ["update"] : ["update", finding.scenario], [
+              engine.name,
+            ]),
+          },
+    );
   if (failed.length > 0)
     return { findings: failed, warnings: late.warnings, notVerified: version.notVerified, scenarios: [] };
   const pins = first.map(({ pin }) => pin);

@@ -2,12 +2,15 @@ import { differingChannels, sameRow } from "../compare/compare-checkpoints.js";
 import { diffValues } from "../compare/diff-values.js";
 import { reportedDifference } from "../compare/difference-list.js";
 import { byPattern } from "../compare/fold-paths.js";
-import type { JsonObject } from "../json/json.js";
+import { canonicalJson } from "../json/canonical-json.js";
+import { child, isObject, type JsonObject } from "../json/json.js";
+import { OUTCOMES } from "../model/channel-rules.js";
 import type { FieldDifference } from "../model/finding.js";
-import type { FieldChange, LockSummary } from "../model/lock-summary.js";
-import type { PinnedCheckpoint, Row, Views } from "../model/observation.js";
-import { byText } from "../model/words.js";
+import type { DifferenceAt, FieldChange, LockSummary } from "../model/lock-summary.js";
+import type { Outcome, PinnedCheckpoint, Row, Views } from "../model/observation.js";
+import { byText, clip } from "../model/words.js";
 import { inParallel } from "../play/in-parallel.js";
+import { outcomeText } from "../play/outcomes.js";
 import type { Lock } from "../suite/lock.js";
 import type { Suite } from "../suite/suite.js";
 import { ValuesReader, valuePaths } from "../suite/values-reader.js";
@@ -27,7 +30,19 @@ export interface StoredPair {
   now?: Stored;
 }
 
-type Moved = FieldDifference & Pick<FieldChange, "kind">;
+type Moved = FieldDifference & Pick<FieldChange, "kind"> & Pick<DifferenceAt, "outcome">;
+
+/** A difference in `$outcomes`, told of its command. Where that has turned from accepted to refused, the rest only follows. */
+function ofOutcome(moved: Moved, before: Views, after: Views): Moved[] {
+  const [channel, index = "", member] = moved.path;
+  const [was, now] = [before, after].map((views) => child(views.get(OUTCOMES), index));
+  if (channel !== OUTCOMES || !isObject(was) || !isObject(now) || was.op !== now.op) return [moved];
+  if (was.ok !== now.ok && member !== "ok") return [];
+  const told = (outcome: JsonObject): string =>
+    outcomeText(outcome as Outcome) +
+    (outcome.value === undefined ? "" : ` with the value ${clip(canonicalJson(outcome.value), 60)}`);
+  return [{ ...moved, outcome: `\`${now.op}\` at tick ${now.tick}: ${told(was)}, now ${told(now)}` }];
+}
 
 function kindOf({ expected, actual }: FieldDifference): FieldChange["kind"] {
   return expected === undefined ? "added" : actual === undefined ? "removed" : "changed";
@@ -46,7 +61,7 @@ async function movedBetween(was: PinnedCheckpoint, now: PinnedCheckpoint, gate: 
   diffValues(
     gate.renamed(byChannel(before)),
     byChannel(after),
-    (difference) => moved.push({ ...difference, kind: kindOf(difference) }),
+    (difference) => moved.push(...ofOutcome({ ...difference, kind: kindOf(difference) }, before, after)),
     (path, sameLength) => !sameLength && !gate.reachesInto(path),
   );
   return moved;
@@ -76,7 +91,8 @@ async function summariseScenario({ scenario, was, now }: StoredPair, gate: Gate)
       for (const kind of new Set(alike.map((one) => one.kind))) {
         const own = alike.filter((one) => one.kind === kind);
         const unallowed = own.find((one) => gate.isSet && (kind === "unknown" || !gate.allows(one.path)));
-        const last = { label, ...reportedDifference([], unallowed ?? (own[0] as Moved)) };
+        const shown = unallowed ?? (own[0] as Moved);
+        const last = { label, ...reportedDifference([], shown), outcome: shown.outcome };
         const earlier = fields.get(`${kind} ${path}`);
         const place = {
           scenario,

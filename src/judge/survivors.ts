@@ -38,14 +38,17 @@ const oneTickShort =
 /** Whether `run` would fail an engine that played the edited plan. */
 async function isNoticed(
   { suite }: Session,
-  { scenario, rows }: AuditedCommand,
+  { scenario, rows, index }: AuditedCommand,
   engine: Engine,
   edit: PlanEdit,
 ): Promise<boolean> {
   const allowances = allowancesOf(suite, scenario.id, { actual: engine }, []);
   // A tolerance needs the values, which only a second live play has.
   const isTolerant = [...suite.config.channels.keys()].some((channel) => allowances.tolerances(channel).length > 0);
-  const expected = isTolerant ? engine : lockAsEngine(rows, []);
+  // An engine that ignored a command would still give it an outcome, so that one is kept off the stream on both sides.
+  const unlocking: PlanEdit = (plan) =>
+    flatMapSteps(plan, (step) => [isOf(step, index) ? ({ ...step, locked: undefined } as Step) : step]);
+  const expected = isTolerant || scenario.outcomes ? edited(engine, unlocking) : lockAsEngine(rows, []);
   const engines = { expected: scenario.locked ? expected : undefined, actual: edited(engine, edit) };
   return (await judge({ scenario, engines, allowances }, AT_FIRST_FINDING)).findings.length > 0;
 }

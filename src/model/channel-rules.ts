@@ -33,7 +33,10 @@ const PLAIN: ChannelRule = {
 };
 const STREAM: ChannelRule = { ...PLAIN, stream: true };
 
+/** The stream of a scenario whose outcomes are locked. The harness makes it, and no engine may use its name. */
+export const OUTCOMES = "$outcomes";
+
 /** `events` is a stream unless it is set otherwise. */
 export function ruleOf(rules: ChannelRules, channel: string): ChannelRule {
-  return rules.get(channel) ?? (channel === "events" ? STREAM : PLAIN);
+  return rules.get(channel) ?? (channel === "events" || channel === OUTCOMES ? STREAM : PLAIN);
 }

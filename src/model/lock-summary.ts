@@ -4,6 +4,8 @@ import type { Difference } from "./finding.js";
 /** One difference, with the old value as `expected`. */
 export interface DifferenceAt extends Difference {
   label: string;
+  /** For a command's outcome: what became of it, in words. */
+  outcome?: string;
 }
 
 export interface FieldChange {

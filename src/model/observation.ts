@@ -8,7 +8,7 @@ export type Digests = Map<string, string>;
 
 export type WireRule = "framing" | "flush" | "echo-id" | "result-shape" | "exact-json" | "stream-drain";
 
-export type Outcome = { ok: true } | { ok: false; reason: string };
+export type Outcome = ({ ok: true } | { ok: false; reason: string }) & { value?: Json };
 
 /** One row of a lock. */
 export interface Row {

@@ -118,7 +118,18 @@ export interface Shard {
 }
 
 export type CommandName =
-  "run" | "diff" | "update" | "validate" | "selftest" | "fuzz" | "shrink" | "audit" | "changes" | "bisect";
+  | "run"
+  | "diff"
+  | "update"
+  | "validate"
+  | "selftest"
+  | "fuzz"
+  | "shrink"
+  | "audit"
+  | "changes"
+  | "bisect"
+  | "import"
+  | "compare";
 
 /** A report as its JSON file has it, and as the package exports it. */
 export interface SavedReport {
@@ -156,6 +167,9 @@ export interface SavedReport {
   summary?: LockSummary;
   /** `range` is the commits that may be the first, where those that were `skipped` leave more than one. */
   bisect?: { firstBad?: string; subject?: string; range?: string[]; skipped: string[] };
+  imported?: { files: string[]; commands: number; ticks: number };
+  /** Of `compare`: whether two play logs had the same inputs, and the ticks between which the logs part. */
+  logs?: { inputs?: { same: boolean; text: string }; lastAgreed?: number; firstDiffers?: number };
   /** Why `update` wrote nothing. */
   refused?: string;
   campaign?: Campaign;
@@ -187,6 +201,8 @@ export type Report =
   | ReportCase<"update", "changes" | "summary" | "refused" | "unmatched">
   | ReportCase<"changes", "summary" | "against">
   | ReportCase<"bisect", "bisect">
+  | ReportCase<"import", "imported" | "against" | "changes" | "summary" | "refused" | "unmatched" | "viewsCompared">
+  | ReportCase<"compare", "logs" | "against" | "viewsCompared">
   | ReportCase<"validate", never>
   | ReportCase<"selftest", "checks">
   | ReportCase<"fuzz" | "shrink", "against" | "campaign" | "written" | "viewsCompared">

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../json/json.js";
+import type { Tolerance } from "./channel-rules.js";
 
 /** That a request must be refused, and with exactly which reason if one is given. */
 export interface Refusal {
@@ -38,6 +39,7 @@ export interface ExpectCommand {
   kind: "expect";
   path: string;
   equals?: Json;
+  tolerance?: Pick<Tolerance, "relative" | "absolute">;
   /** Says how a value breaks the op's `schema`, if it does. */
   violation?: (value: Json) => string | undefined;
 }
@@ -50,6 +52,8 @@ export interface Script {
   start: Start;
   commands: Command[];
   checkpointEvery?: number | "command";
+  /** Its commands' outcomes go on a stream, and are asserted only where a command must be refused. */
+  outcomes?: "locked";
 }
 
 export interface Scenario extends Script {
@@ -67,6 +71,17 @@ export interface Scenario extends Script {
 export const MAX_CHECKPOINTS = 1_000_000;
 
 /** A scenario that the harness made up, and that no file holds. */
-export function unfiled(id: string, { start, commands, checkpointEvery }: Script): Scenario {
-  return { id, start, commands, checkpointEvery, rules: [], requires: [], locked: true, input: "", source: () => id };
+export function unfiled(id: string, { start, commands, checkpointEvery, outcomes }: Script): Scenario {
+  return {
+    id,
+    start,
+    commands,
+    checkpointEvery,
+    outcomes,
+    rules: [],
+    requires: [],
+    locked: true,
+    input: "",
+    source: () => id,
+  };
 }

@@ -20,6 +20,8 @@ export interface RequestStep {
   method: "newGame" | "load" | "command" | "tick";
   params: JsonObject;
   wanted: Wanted;
+  /** A command's outcome then goes on the stream `$outcomes`, and a start opens that stream. */
+  locked?: true;
 }
 
 export type LookStep = {

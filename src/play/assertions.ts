@@ -1,11 +1,14 @@
 // What a scenario asserts of the views, whatever they are compared with.
+
 import { applyRules, lessGrowth, without } from "../compare/apply-rules.js";
+import { compareView, NO_ALLOWANCES } from "../compare/compare-view.js";
 import { DifferenceList } from "../compare/difference-list.js";
 import { canonicalJson } from "../json/canonical-json.js";
 import { equalJson, type Json } from "../json/json.js";
 import { fromPointer, valueAt } from "../json/pointer.js";
 import { ruleOf } from "../model/channel-rules.js";
 import type { Failure, Views } from "../model/observation.js";
+import { PathPattern } from "../model/path-pattern.js";
 import type { ExpectCommand } from "../model/scenario.js";
 import type { Place } from "../model/step.js";
 import { clip } from "../model/words.js";
@@ -13,7 +16,7 @@ import type { Viewing } from "./viewer.js";
 
 /** How a view's value breaks an `expect` op, if it does. */
 export function expectFailure(
-  { path, equals, violation }: ExpectCommand,
+  { path, equals, tolerance, violation }: ExpectCommand,
   at: Place,
   view: Json | undefined,
 ): Failure | undefined {
@@ -27,11 +30,13 @@ export function expectFailure(
       ? { ...failure, message: `${path} does not fit the schema: ${broken} It is ${clip(canonicalJson(actual), 200)}` }
       : undefined;
   }
-  if (equalJson(equals, actual)) return undefined;
+  const tolerances = tolerance ? [{ ...tolerance, path: new PathPattern(""), appliesTo: () => true }] : [];
+  const { unexcused } = compareView("", equals, actual, { ...NO_ALLOWANCES, tolerances: () => tolerances });
+  if (unexcused.total === 0) return undefined;
   return {
     ...failure,
     message: `${path} is not what the scenario expects`,
-    ...DifferenceList.between(equals, actual).report(steps),
+    ...unexcused.report(steps),
   };
 }
 

@@ -1,10 +1,10 @@
 import { toPointer } from "../json/pointer.js";
 import type { Failure } from "../model/observation.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
-import { type LiveEngine, tapped } from "./engine.js";
+import { type Engine, tapped } from "./engine.js";
 
 /** The same engine, which also fails where a view does not fit schema.json: once for each channel. */
-export function checkingViews(engine: LiveEngine, schema: EngineSchema | undefined): LiveEngine {
+export function checkingViews<E extends Engine>(engine: E, schema: EngineSchema | undefined): E {
   const checks = new Map(schema?.views);
   if (checks.size === 0) return engine;
   return tapped(engine, (seen) => {

@@ -2,9 +2,10 @@ import type { JsonObject } from "../json/json.js";
 import type { Command, Script, Start, TickCommand } from "../model/scenario.js";
 import { type Place, type RequestStep, START, type Step } from "../model/step.js";
 
-function startStep({ fixture, options, refusal }: Start, at: Place): RequestStep {
+function startStep({ fixture, options, refusal }: Start, at: Place, locked: true | undefined): RequestStep {
   return {
     kind: "request",
+    locked,
     at,
     method: fixture ? "load" : "newGame",
     wanted: refusal ?? "accepted",
@@ -26,9 +27,10 @@ const untilNext = (done: number, every: number | undefined): number =>
   every ? every - (done % every) : Number.POSITIVE_INFINITY;
 
 /** The steps of a scenario. Ticks go in batches that end only where a checkpoint is due. */
-export function* planOf({ start, commands, checkpointEvery }: Script): Generator<Step> {
+export function* planOf({ start, commands, checkpointEvery, outcomes }: Script): Generator<Step> {
   let at = START;
-  yield startStep(start, at);
+  const locked = outcomes === "locked" || undefined;
+  yield startStep(start, at, locked);
   if (start.refusal) return;
   yield checkpoint("start", at);
   const labelBySteps = commands.some((command) => command.kind === "tick" && !Number.isInteger(command.dt));
@@ -54,7 +56,14 @@ export function* planOf({ start, commands, checkpointEvery }: Script): Generator
       yield { kind: "look", purpose: "after-reload", at };
     } else if (command.kind === "engine") {
       const { op, args, refusal } = command;
-      yield { kind: "request", at, method: "command", params: { op, args }, wanted: refusal ?? "accepted" };
+      yield {
+        kind: "request",
+        at,
+        method: "command",
+        params: { op, args },
+        wanted: refusal ?? (locked ? "ignored" : "accepted"),
+        locked,
+      };
       if (checkpointEvery === "command") turnEnd = checkpoint(`#${++turns}`, at);
     } else if (command.refusal) yield tickStep(command, command.times, at);
     else {

@@ -91,6 +91,8 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
         let reply = await sent.reply;
         if (step.kind === "noise" && step.pauseMs) await sleep(step.pauseMs);
         options.signal.throwIfAborted();
+        if (step.kind === "request" && step.locked && !(reply instanceof EngineFault))
+          viewer.lockOutcome(step, reply as Outcome);
         if (step.kind === "look" && reply instanceof LazyView) {
           const { length } = reply;
           collectGarbageIfHuge(length);

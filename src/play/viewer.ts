@@ -4,10 +4,10 @@ import { canonicalJson } from "../json/canonical-json.js";
 import type { Json } from "../json/json.js";
 import { digestOfText } from "../json/node-digest.js";
 import { fromPointer } from "../json/pointer.js";
-import { type ChannelRules, ruleOf } from "../model/channel-rules.js";
+import { type ChannelRules, OUTCOMES, ruleOf } from "../model/channel-rules.js";
 import type { EngineSpec } from "../model/engine-spec.js";
-import type { Checkpoint, Digests, Observation, Values, Views } from "../model/observation.js";
-import type { LookStep } from "../model/step.js";
+import type { Checkpoint, Digests, Observation, Outcome, Values, Views } from "../model/observation.js";
+import type { LookStep, RequestStep } from "../model/step.js";
 import { clip } from "../model/words.js";
 import type { LazyCheckpoint } from "../rpc/engine-client.js";
 import { EngineFault } from "../rpc/engine-fault.js";
@@ -43,8 +43,9 @@ export class Viewer {
   readonly #caveats = new Set<string>();
   readonly #inThreads = new Map<LazyCheckpoint, KnownDigests>();
   #beforeReload: Views = new Map();
+  #locksOutcomes = false;
 
-  constructor(options: ViewOptions, { channels, streams = [] }: EngineSpec) {
+  constructor(options: ViewOptions, { channels, streams = [] }: Pick<EngineSpec, "channels" | "streams">) {
     const { viewing } = options;
     const own = streams.map((channel) => [channel, { ...ruleOf(viewing.rules, channel), stream: true }] as const);
     this.#viewing = { ...viewing, rules: new Map([...viewing.rules, ...own]) };
@@ -63,6 +64,16 @@ export class Viewer {
     this.#inThreads.set(view, digests);
   }
 
+  /** Takes the outcome of a step that is `locked`. */
+  lockOutcome({ method, params, at }: RequestStep, outcome: Outcome): void {
+    this.#viewing.seenChannels.add(OUTCOMES);
+    this.#locksOutcomes = this.#takesPart(OUTCOMES);
+    if (method !== "command" || !this.#locksOutcomes) return;
+    const { ok, value } = outcome;
+    const item = { op: params.op as string, tick: at.tick, ok, ...(!outcome.ok && { reason: outcome.reason }) };
+    this.#join(OUTCOMES, [value === undefined ? item : { ...item, value }]);
+  }
+
   /** The digests that are known of a reply without parsing it here. */
   knownDigests(view: LazyCheckpoint): KnownDigests | undefined {
     const inThread = this.#inThreads.get(view);
@@ -73,7 +84,7 @@ export class Viewer {
   /** Whether nothing from an earlier look must go into this one, so that the reply alone decides its digests. */
   #standsAlone(): boolean {
     for (const drained of this.#drained.values()) if (drained.length > 0 || typeof drained === "string") return false;
-    return this.#caveats.size === 0;
+    return this.#caveats.size === 0 && !this.#locksOutcomes;
   }
 
   /** Adds to what a stream has drained. Says whether the view is of a type that can be joined to it. */
@@ -169,6 +180,7 @@ export class Viewer {
     if (result instanceof EngineFault) return result;
     const { at } = step;
     const views: Views = new Map();
+    if (this.#locksOutcomes) this.#join(OUTCOMES, []);
     let decidesAlone = replyDigest !== undefined && !this.#only && step.purpose === "checkpoint" && this.#standsAlone();
     for (const channel of Object.keys(result.views)) {
       const given = result.views[channel] as Json;

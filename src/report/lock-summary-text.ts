@@ -12,6 +12,7 @@ export interface ChangeText {
 const VALUE_LENGTH = 60;
 
 function differenceText(difference: DifferenceAt, pattern: string, kind: FieldChange["kind"]): string {
+  if (difference.outcome !== undefined) return `${difference.label} ${difference.outcome}`;
   const { expected, actual } = fieldText(difference, VALUE_LENGTH);
   const values = {
     changed: `was ${expected}, now ${actual}`,

@@ -47,6 +47,32 @@ function updateLine({ ok, refused, changes = [], scenarios, engines }: Report): 
   return `Pinned from ${engines[0]}, after two plays of ${count(scenarios.length, "scenario")}: ${done}.`;
 }
 
+function logLines({ inputs, lastAgreed, firstDiffers }: NonNullable<Report["logs"]>): string[] {
+  const agreement = `The logs agree up to tick ${lastAgreed}`;
+  const parting = firstDiffers === undefined ? "" : `, and first differ at tick ${firstDiffers}`;
+  const isEmpty = lastAgreed === undefined && firstDiffers === undefined;
+  const verdict = isEmpty
+    ? "The logs have no tick in common with anything to compare."
+    : lastAgreed === undefined
+      ? `The logs differ from their first tick in common, ${firstDiffers}.`
+      : `${agreement}${parting}.`;
+  return [...(inputs ? [`${inputs.text}.`] : []), verdict];
+}
+
+function importLines(report: Report, { files, commands, ticks }: NonNullable<Report["imported"]>): string[] {
+  const { engines, changes, refused } = report;
+  const pinned =
+    refused !== undefined
+      ? `It is not pinned: ${refused}`
+      : changes
+        ? "It is pinned from the log's views."
+        : "`harness update` pins it.";
+  return [
+    `Wrote ${files.join(" and ")}: ${count(commands, "command")}, ${count(ticks, "tick")}. ${pinned}`,
+    ...engines.map((engine) => engineLine(report, engine)),
+  ];
+}
+
 function bisectLine({ firstBad, subject, range }: NonNullable<Report["bisect"]>): string {
   if (firstBad) return `The first commit that fails is ${firstBad}: ${subject}`;
   if (!range) return "The last commit passes, so there is none to find.";
@@ -62,6 +88,8 @@ export function summaryLines(report: Report): string[] {
     return `Wrote ${file}: ${count(commands, "command")}, from ${from}, in ${count(replays, "replay")}${limit}.`;
   });
   if (command === "update") return [updateLine(report)];
+  if (report.logs) return logLines(report.logs);
+  if (report.imported) return importLines(report, report.imported);
   if (report.bisect) return [bisectLine(report.bisect)];
   if (command === "changes") {
     const moved = (report.summary?.fields.length ?? 0) + (report.summary?.omitted ?? 0);

@@ -168,6 +168,7 @@ export class TerminalText {
     const { warnings, notVerified, campaign, ok } = report;
     const [explain, unrun] = [Object.values(report.explain ?? {}), unrunLines(report)];
     return [
+      ...(report.logs?.inputs && report.findings.length > 0 ? [plainLine(`${report.logs.inputs.text}.`)] : []),
       ...this.#changes(report),
       ...this.findings(report, explain),
       ...(unrun.length > 0 ? ["", ...this.#list("Lines that no scenario runs:", unrun)] : []),

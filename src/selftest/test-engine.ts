@@ -52,7 +52,14 @@ export async function testEngine(
   const engine = withOptions(given, { oneAtATime: true });
   const { pool } = engine;
   const list = new Checklist(pool.spec.name, report);
-  const baselines = await playBaselines(session, engine, scenarios, numbers, list);
+  // The laws compare outcomes themselves, and some of them leave commands out.
+  const baselines = await playBaselines(
+    session,
+    engine,
+    scenarios.map((scenario) => ({ ...scenario, outcomes: undefined })),
+    numbers,
+    list,
+  );
   if (baselines.length === 0) list.breach("answer", { message: "every scenario was skipped, so nothing was checked" });
   if (baselines.some(({ moves }) => moves > 0) && baselines.every(({ digests }) => digests.size === 0)) {
     list.breach("answer", {

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../json/json.js";
 import type { Path } from "../json/pointer.js";
-import type { ChannelRule, ChannelRules } from "../model/channel-rules.js";
+import { type ChannelRule, type ChannelRules, OUTCOMES } from "../model/channel-rules.js";
 import type { CoverageSpec } from "../model/engine-spec.js";
-import { glob } from "../model/glob.js";
+import { glob, type IdTest } from "../model/glob.js";
 import { PathPattern } from "../model/path-pattern.js";
 import { configFile } from "../model/validators.js";
 import { didYouMean } from "../model/words.js";
@@ -40,6 +40,7 @@ type ConfigFile = {
   schema?: string;
   rules?: string;
   version?: string;
+  unversioned?: string[];
   values?: ValuesFormat;
   refusalsChangeState?: boolean;
   channels?: Record<string, ChannelEntry>;
@@ -51,6 +52,8 @@ export interface Config {
   schemaFile: string;
   rulesFile: string;
   version?: string;
+  /** Whether a scenario may move without a raised version. */
+  isUnversioned: IdTest;
   values: ValuesFormat;
   refusalsChangeState: boolean;
   channels: ChannelRules;
@@ -140,7 +143,8 @@ export function readConfig(folder: SuiteFolder): Config {
     entries.map(([name, entry]) => [name, typeof entry === "string" ? { command: entry } : entry]),
   );
   const hasTerminal = [...engines.values()].some((entry: EngineEntry) => entry.terminal);
-  const streams = hasTerminal ? ["events", "text"] : ["events"];
+  const streams = ["events", OUTCOMES, ...(hasTerminal ? ["text"] : [])];
+  const unversioned = (written.unversioned ?? []).map(glob);
   const channels = Object.entries({ ...(hasTerminal && { text: {} }), ...written.channels });
   const nameOf = (path: string): string => path.replaceAll("\\", "/").replace(/^conformance\//, "");
   const config: Config = {
@@ -149,6 +153,7 @@ export function readConfig(folder: SuiteFolder): Config {
     schemaFile: nameOf(written.schema ?? "schema.json"),
     rulesFile: nameOf(written.rules ?? "rules.json"),
     version: written.version,
+    isUnversioned: (id) => unversioned.some((matches) => matches(id)),
     values: written.values ?? "compressed",
     refusalsChangeState: written.refusalsChangeState ?? false,
     channels: new Map(channels.map(([name, entry]) => [name, channelRule(name, entry, streams)])),

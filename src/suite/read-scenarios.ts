@@ -26,6 +26,7 @@ type ScenarioFile = {
   rules?: string[];
   requires?: string[];
   lock?: boolean;
+  outcomes?: "asserted" | "locked";
 };
 
 function asObject(value: Json): ScenarioFile {
@@ -46,6 +47,11 @@ function checkMeaning({ file, start, commands, locked }: FiledScenario, written:
   if (!start.refusal && !written.commands) file.problem([], 'the field "commands" is missing. For none, write [].');
   const asserts =
     start.refusal || commands.some((command) => command.kind === "expect" || ("refusal" in command && command.refusal));
+  if (!locked && written.outcomes === "locked")
+    file.problem(
+      ["outcomes"],
+      'with "lock": false there is no lock for the outcomes, so they would go unchecked. Remove one of the two.',
+    );
   if (!locked && !asserts) {
     file.problem(
       ["lock"],
@@ -63,8 +69,11 @@ function readScenario(id: string, file: JsonFile, aids: ReadingAids, rules: Json
     if (Array.isArray(file.value)) return [command];
     return command >= 0 && command < list.length ? ["commands", command] : ["start"];
   };
-  if (typeof written.id === "string" && written.id !== id) {
-    file.problem(["id"], `"id" must be "${id}", the file's path below scenarios/, not "${written.id}".`);
+  if (typeof written.id === "string" && written.id !== id && written.id !== id.split("/").at(-1)) {
+    file.problem(
+      ["id"],
+      `"id" must be "${id}", the file's path below scenarios/, or the file's own name, not "${written.id}".`,
+    );
   }
   // The sound parts of a faulty file are still read, so that one pass shows all its problems.
   const commands = list.flatMap((command, i) =>
@@ -75,7 +84,9 @@ function readScenario(id: string, file: JsonFile, aids: ReadingAids, rules: Json
   const start = hasStart ? reader.start(written.start) : undefined;
   if (!wellFormed || !start) return undefined;
   const { checkpointEvery, rules: cited = [], requires = [], lock = true } = written;
+  const outcomes = written.outcomes === "locked" ? written.outcomes : undefined;
   const hashed = {
+    ...(outcomes && { outcomes }),
     start: written.start,
     commands: list.map(withoutComment),
     checkpointEvery,
@@ -87,6 +98,7 @@ function readScenario(id: string, file: JsonFile, aids: ReadingAids, rules: Json
     start,
     commands,
     checkpointEvery,
+    outcomes,
     rules: cited,
     requires,
     locked: lock,

@@ -121,7 +121,11 @@ export class ScenarioReader {
   #expect(written: JsonObject, path: Path): ExpectCommand {
     const command = { kind: "expect", path: written.path as string } as const;
     if (written.schema === undefined)
-      return { ...command, equals: this.#resolve(written.equals ?? null, [...path, "equals"]) };
+      return {
+        ...command,
+        tolerance: written.tolerance as ExpectCommand["tolerance"],
+        equals: this.#resolve(written.equals ?? null, [...path, "equals"]),
+      };
     const at = [...path, "schema"];
     const refuse = (why: string): void => this.#file.problem(at, `"schema" is not a valid JSON Schema: ${why}.`);
     try {

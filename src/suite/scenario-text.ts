@@ -42,7 +42,14 @@ export function scenarioText(
     ...refusalFields(refusal),
   };
   const requires = script.requires?.length ? script.requires : undefined;
-  const head = Object.entries({ id, description, requires, checkpointEvery: script.checkpointEvery, start })
+  const head = Object.entries({
+    id,
+    description,
+    requires,
+    outcomes: script.outcomes,
+    checkpointEvery: script.checkpointEvery,
+    start,
+  })
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`);
   const commands = script.commands.map((command) => `\n    ${JSON.stringify(writtenCommand(command))}`);
