@@ -34,9 +34,13 @@ function traitsOf(finding: SavedFinding): string[] {
   const { kind, check, channel, message, op, differences = [] } = finding;
   if (kind === "selftest") return [`selftest ${check}`];
   if (kind === "survivor" || kind === "stale-known") return [`${kind} ${finding.source}`];
-  if (!FOLLOW_ONE_ANOTHER.includes(kind)) return [`${kind} ${message.replace(/\d+/g, "0")}`];
+  const ofCommand = op === undefined || op === "tick" || kind !== "protocol" ? [] : [`op ${op}`];
+  // The same error is the same mistake, whichever request met it.
+  if (!FOLLOW_ONE_ANOTHER.includes(kind))
+    return [`${kind} ${message.replace(/^.*?, the engine /s, "").replace(/\d+/g, "0")}`, ...ofCommand];
   const step = finding.tick === undefined || op === "tick" ? [] : [`op ${op}`];
-  if (kind === "outcome") return [...step, ...(message.match(/refused with ".*?"/g) ?? [])];
+  if (kind === "outcome" || (kind === "reload" && channel === undefined))
+    return [...step, ...(message.match(/refused with ".*?"/g) ?? [])];
   if (differences.length === 0) return [...step, `${kind} ${channel}`];
   const tags = differences.flatMap(({ expected, actual }) => {
     const item = expected ?? actual;

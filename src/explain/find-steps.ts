@@ -1,7 +1,9 @@
-import type { Judgement } from "../judge/judge.js";
+import { type Judgement, judge, planOfComparison } from "../judge/judge.js";
 import { type Finding, isOpen } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
+import type { Plan } from "../model/step.js";
 import type { Engine } from "../play/engine.js";
+import { endingAt, probe } from "../play/plan-edits.js";
 import { findFlakiness, findOrderByAddress } from "./flaky.js";
 import { locateFailures } from "./locate-failures.js";
 import { canPinpoint, pinpoint, Unsteady } from "./pinpoint.js";
@@ -34,6 +36,28 @@ async function pinpointOrWarn(
   }
 }
 
+/** A wrong outcome or an error often only follows from a difference that arose since the last checkpoint. */
+async function differencesBefore(
+  { comparison }: Judgement,
+  [first]: readonly Finding[],
+  reference: Engine | undefined,
+): Promise<Finding[]> {
+  const { actual } = comparison.engines;
+  const mayFollow = first?.kind === "outcome" || first?.kind === "protocol" || first?.kind === "reload";
+  const move = first?.after ?? 0;
+  if (!mayFollow || move < 1 || first.engine !== actual.name || !reference || reference.pool === actual.pool) return [];
+  const plan = (): Plan => endingAt(planOfComparison(comparison), move, (at) => [probe(at)]);
+  const looked = await judge(
+    { ...comparison, between: undefined, engines: { expected: reference, actual }, plan },
+    { fresh: true },
+  ).catch((error: unknown) => {
+    if (!(error instanceof HarnessError)) throw error;
+  });
+  return (looked?.findings ?? []).filter(
+    (finding) => finding.kind === "view" && isOpen(finding) && finding.at?.move === move,
+  );
+}
+
 /** Replays a failed scenario, to put its findings at their very steps and to add one for an engine that does not repeat itself. */
 export async function findSteps(
   judgement: Judgement,
@@ -42,8 +66,13 @@ export async function findSteps(
 ): Promise<{ findings: Finding[]; warnings: string[] }> {
   const open = given.filter(isOpen);
   if (open.length === 0) return { findings: [...given], warnings: [] };
+  const unseen = open.some(({ kind }) => kind === "view") ? [] : await differencesBefore(judgement, open, reference);
   const pinpoints = reference && open.some((finding) => canPinpoint(finding, reference));
-  let pinpointed = pinpoints ? await pinpointOrWarn(judgement, given, reference) : undefined;
+  let pinpointed =
+    reference && (pinpoints || unseen.length > 0)
+      ? await pinpointOrWarn(judgement, [...unseen, ...given], reference)
+      : undefined;
+  if (!pinpoints && typeof pinpointed === "string") pinpointed = undefined;
   // Pinpointing has held fresh processes to every view of the first play.
   const hasRepeated = Array.isArray(pinpointed) && open.every(({ kind }) => kind === "view");
   // A second wait for a hang would double the time to a verdict, and tell little.

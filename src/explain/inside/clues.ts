@@ -1,13 +1,15 @@
-import { basename } from "node:path";
 import { foldPaths } from "../../compare/fold-paths.js";
 import type { Json } from "../../json/json.js";
 import { fromPointer } from "../../json/pointer.js";
 import type { CallDifference } from "../../model/evidence.js";
 import type { Difference } from "../../model/finding.js";
 import { clip } from "../../model/words.js";
+import type { Counts } from "../coverage/counts.js";
 import { type Influences, linesBelow } from "../source/influences.js";
 import { factsOf } from "../source/line-facts.js";
 import { plainName, type SourceLine } from "../source/source-file.js";
+import { timesRun } from "../source/sources.js";
+import type { CodePlace } from "./places.js";
 
 /** Something that went wrong in a step, and the lines that would show it first. */
 export interface Clue {
@@ -23,13 +25,18 @@ export interface Symptoms {
   shown: string[];
   message?: string;
   op?: string;
-  log?: string;
+  /** The places in the engine's stack trace. */
+  traced?: CodePlace[];
   calls?: CallDifference[];
   /** The places of the first note that differs. */
-  noted?: { path: string; line: number }[];
+  noted?: CodePlace[];
 }
 
 const MAX_FIELDS = 8;
+/** How much each kind of clue counts, where all the differing fields together count 1. */
+const CLUES = { traced: 3, stopped: 1.5, calls: 1, note: 0.5 };
+/** How near a line is to a clue, where one that sets a differing field is 1. */
+const NEARNESS = { unowned: 0.85, begun: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
 
 function stringsIn(value: Json | undefined): string[] {
   if (typeof value === "string") return [value];
@@ -52,7 +59,7 @@ function fieldClue(name: string, differences: Difference[], code: Influences): C
   const starts = code.settersOf(plainName(name)).map((line) => {
     const { names, members } = factsOf(line);
     const namesOwner = [...names, ...members].some((word) => owner.length > 2 && word.includes(owner));
-    return { line, weight: namesOwner ? 1 : 0.85, why: `sets ${name}` };
+    return { line, weight: namesOwner ? 1 : NEARNESS.unowned, why: `sets ${name}` };
   });
   const texts = new Set(
     differences.flatMap(({ expected, actual }) => [expected, actual].flatMap(stringsIn)).slice(0, 40),
@@ -62,12 +69,17 @@ function fieldClue(name: string, differences: Difference[], code: Influences): C
     const text = [...texts].find(
       (one) => one.length > 2 && (line.literals.includes(one) || (/[A-Z]/.test(one) && names.has(plainName(one)))),
     );
-    if (text !== undefined) starts.push({ line, weight: 1, why: `writes ${JSON.stringify(clip(text, 30))}` });
+    if (calls.has(owner)) starts.push({ line, weight: 1, why: `makes a ${owner}` });
+    else if (text !== undefined)
+      starts.push({ line, weight: NEARNESS.text, why: `writes ${JSON.stringify(clip(text, 30))}` });
     else if (members.has(plainName(name)) || calls.has(plainName(name)))
-      starts.push({ line, weight: 0.3, why: `uses ${name}` });
+      starts.push({ line, weight: NEARNESS.uses, why: `uses ${name}` });
   }
   for (const header of code.functionsNamed(plainName(name)))
-    for (const line of linesBelow(header)) starts.push({ line, weight: 0.85, why: `works out ${name}` });
+    for (const line of linesBelow(header))
+      starts.push({ line, weight: factsOf(line).exits ? 1 : NEARNESS.works, why: `works out ${name}` });
+  for (const line of code.settersOf(plainName(above)))
+    starts.push({ line, weight: NEARNESS.owner, why: `sets ${above}` });
   return { weight: 1, starts };
 }
 
@@ -84,47 +96,77 @@ function refusalClue({ message = "", op = "" }: Symptoms, code: Influences): Clu
   return { weight: 1, starts };
 }
 
-function stackClue(log: string, code: Influences): Clue {
-  const places = new Set(
-    Array.from(log.matchAll(/([\w.-]+\.\w+)(?::|", line |:line )(\d+)/g), ([, file, line]) => `${file}:${line}`),
+function linesAt(places: readonly CodePlace[], code: Influences): SourceLine[] {
+  return code.lines.filter(({ file, number }) =>
+    places.some(({ path, line }) => line === number && path === file.path),
   );
-  const lines = code.lines.filter(({ file, number }) => places.has(`${basename(file.path)}:${number}`));
-  return { weight: 2, starts: lines.map((line) => ({ line, weight: 1, why: "is in the engine's stack trace" })) };
+}
+
+/** A call that ran more often than the statement after it, with no way round that, did not come back. */
+function stoppedClue(code: Influences, counts: Counts): Clue {
+  const stops = code.lines.filter((line) => {
+    const { calls, isCondition, isLoop } = factsOf(line);
+    const siblings = line.parent?.children ?? [];
+    const next = calls.size > 0 && line.header && !line.defines ? siblings[siblings.indexOf(line) + 1] : undefined;
+    const goesElsewhere =
+      isCondition || isLoop || line.children.length > 0 || /\b(return|raise|throw)\b|=>/.test(line.code);
+    return (
+      next &&
+      !goesElsewhere &&
+      !/^\W*(else|elif|except|catch|case|finally)\b/.test(next.code) &&
+      timesRun(counts, line) > timesRun(counts, next)
+    );
+  });
+  return {
+    weight: CLUES.stopped,
+    starts: stops.map((line) => ({ line, weight: 1, why: "is where the step broke off" })),
+  };
 }
 
 /** A function whose callers ran as often as they should was called wrongly by one of them. */
-function callClue(calls: readonly CallDifference[], code: Influences): Clue {
+function callClue(calls: readonly CallDifference[], code: Influences, brokeOff: boolean): Clue {
+  const begun = new Set(
+    calls
+      .filter(({ actual, expected }) => brokeOff && actual > 0 && actual < expected)
+      .map((call) => plainName(call.function)),
+  );
   const differing = new Set(calls.map((call) => plainName(call.function)));
   const starts = calls.flatMap(({ function: name, from }) =>
     code.callersOf(plainName(name)).flatMap((line) => {
       const caller = line.header?.defines ?? "";
+      if (begun.has(plainName(caller)))
+        return { line, weight: NEARNESS.begun, why: `is in ${caller}, which was begun and cut short` };
       if (differing.has(plainName(caller))) return [];
       return {
         line,
-        weight: !from || from.includes(caller) ? 1 : 0.4,
+        weight: (!from || from.includes(caller) ? 1 : 0.4) * (begun.size > 0 ? 0.5 : 1),
         why: `calls ${name}, which ran another number of times`,
       };
     }),
   );
-  return { weight: 1, starts };
+  return { weight: CLUES.calls, starts };
 }
 
-export function cluesOf(symptoms: Symptoms, code: Influences): Clue[] {
-  const { differences, message, log, calls = [], noted = [] } = symptoms;
+export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): Clue[] {
+  const { differences, message, traced = [], calls = [], noted = [] } = symptoms;
+  const brokeOff = traced.length > 0 || /was refused/.test(message ?? "");
+  const frames = linesAt(traced, code).map((line) => ({ line, weight: 1, why: "is in the engine's stack trace" }));
   const byName = new Map<string, Difference[]>();
   for (const difference of differences) {
     const [name = ""] = namesIn(difference.path);
     if (!byName.get(name)?.push(difference)) byName.set(name, [difference]);
   }
   const fields = [...byName].slice(0, MAX_FIELDS).map(([name, alike]) => fieldClue(name, alike, code));
-  const notes = code.lines.filter(({ file, number }) =>
-    noted.some(({ path, line }) => path === file.path && line === number),
-  );
+  const notes = linesAt(noted, code);
   return [
     ...fields.map((clue) => ({ ...clue, weight: 1 / fields.length })),
     ...(message === undefined ? [] : [refusalClue(symptoms, code)]),
-    ...(log ? [stackClue(log, code)] : []),
-    callClue(calls, code),
-    { weight: 0.5, starts: notes.map((line) => ({ line, weight: 1, why: "takes the first note that differs" })) },
+    { weight: CLUES.traced, starts: frames },
+    ...(brokeOff ? [stoppedClue(code, counts)] : []),
+    callClue(calls, code, brokeOff),
+    {
+      weight: CLUES.note,
+      starts: notes.map((line) => ({ line, weight: 1, why: "takes the first note that differs" })),
+    },
   ].filter(({ starts }) => starts.length > 0);
 }

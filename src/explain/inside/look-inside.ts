@@ -6,19 +6,18 @@ import type { Fault, Report } from "../../model/report.js";
 import { clip } from "../../model/words.js";
 import type { LiveEngine } from "../../play/engine.js";
 import { inParallel } from "../../play/in-parallel.js";
+import { spread } from "../../play/plan-edits.js";
 import type { Session } from "../../play/session.js";
 import { sumOfCounts } from "../coverage/counts.js";
 import { LineCounter } from "../coverage/line-counter.js";
 import { NoCounts } from "../coverage/tools.js";
 import { groupFaults, isSameStep, rootsOf } from "../faults.js";
-import { plainName } from "../source/source-file.js";
-import { timesRun } from "../source/sources.js";
 import type { Symptoms } from "./clues.js";
 import { type CountedStep, compareCalls } from "./compare-calls.js";
 import { compareNotes } from "./compare-notes.js";
 import { compareSaves, excusedNames } from "./compare-saves.js";
-import { placeOfNote, shownPath, withShownPlaces } from "./places.js";
-import { type FailingStep, rankLines, relevanceOf, type Spectrum } from "./rank-lines.js";
+import { placeOfNote, placesInLog, shownPath, withShownPlaces } from "./places.js";
+import { type FailingStep, functionsToBlame, rankLines, type Spectrum } from "./rank-lines.js";
 import { StepCounter } from "./step-counter.js";
 import { type Stretch, stretchOf } from "./stretch.js";
 
@@ -48,16 +47,6 @@ const orWhyNot = <T>(work: Promise<T>): Promise<T | string> =>
     if (error instanceof NoCounts || error instanceof HarnessError) return error.message;
     throw error;
   });
-
-/** The functions in which the reference comes nearest to what went wrong. The port's own may lack that very line. */
-function functionsToBlame(step: CountedStep, symptoms: Symptoms): Map<string, number> {
-  const weights = new Map<string, number>();
-  for (const [line, { weight }] of relevanceOf({ counts: step.counts, symptoms }, step.code)) {
-    const name = plainName(line.header?.defines ?? "");
-    if (name && timesRun(step.counts, line) > 0) weights.set(name, Math.max(weight, weights.get(name) ?? 0));
-  }
-  return weights;
-}
 
 /** Gathers the four kinds of evidence on a report's faults. */
 class Inspector {
@@ -93,8 +82,22 @@ class Inspector {
     const differences = (together.some(isShown) ? together.filter(isShown) : together).flatMap(
       (one) => one.differences ?? [],
     );
-    const message = together.find(({ kind }) => kind === "outcome")?.message;
-    return [{ stretch: seen, seen, hidden: saves, symptoms: { differences, message, op: root.op, log: root.log } }];
+    const message = together.find(
+      ({ kind, channel }) => kind === "outcome" || (kind === "reload" && !channel),
+    )?.message;
+    return [
+      {
+        stretch: seen,
+        seen,
+        hidden: saves,
+        symptoms: {
+          differences,
+          message,
+          op: root.op,
+          traced: placesInLog(this.#session.engine(root.engine).pool.spec, root.log ?? ""),
+        },
+      },
+    ];
   }
 
   /** What an engine ran in each example's step, or why that cannot be told. */
@@ -129,11 +132,6 @@ class Inspector {
       loop,
       changed,
     };
-    if (process.env.DUMP)
-      (await import("node:fs")).appendFileSync(
-        process.env.DUMP,
-        `${(await import("node:v8")).serialize({ ...spectrum, theirs: this.dump, cwd: process.cwd() }).toString("base64")}\n`,
-      );
     const code = counter.codeOf(sumOfCounts(steps.map(({ counts }) => counts)));
     return rankLines(spectrum, code)
       .slice(0, MAX_SUSPECTS)
@@ -145,13 +143,17 @@ class Inspector {
         why,
       }));
   }
-  dump: unknown;
 
   async inside(fault: Fault, counterpart: Counterpart): Promise<Inside> {
     const [session, { engine: reference, lacking = "" }] = [this.#session, counterpart];
     const engine = session.engine(fault.engine);
     const both: [LiveEngine, LiveEngine] | undefined = reference && [reference, engine];
-    const roots = rootsOf(this.#report.findings, fault).slice(0, MAX_STEPS);
+    // Steps that are unlike have less in common beside the fault.
+    const [first, ...others] = rootsOf(this.#report.findings, fault) as [Finding, ...Finding[]];
+    const roots = [
+      first,
+      ...spread(0, others.length, MAX_STEPS - 1).map((position) => others[position - 1] as Finding),
+    ];
     if (roots[0]?.kind === "timeout")
       return {
         lacked: [
@@ -172,7 +174,6 @@ class Inspector {
       typeof note === "object" ? note.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []) : undefined;
     const ours = await this.#counted(engine, examples);
     const theirs = typeof ours === "string" ? ours : reference ? await this.#counted(reference, examples) : lacking;
-    this.dump = typeof theirs === "string" ? undefined : theirs.map(({ counts, earlier }) => ({ counts, earlier }));
     const steps = (typeof ours === "string" ? [] : ours).map((step, i): FailingStep => {
       const other = typeof theirs === "string" ? undefined : theirs[i];
       const calls = other && compareCalls(other, step);

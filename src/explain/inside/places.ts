@@ -37,6 +37,16 @@ export function placeOfNote({ cwd, coverage }: EngineSpec, at: string): CodePlac
   return place && (throughSourceMap(place) ?? place);
 }
 
+/** The places in the engine's sources that a stack trace names, as Python, Node, Go, Rust, Java and C# write them. */
+export function placesInLog(spec: EngineSpec, log: string): CodePlace[] {
+  const frames = [
+    ...log
+      .slice(-20_000)
+      .matchAll(/(?:File "([^"\n]+)", line |((?:file:\/\/)?(?:\b[A-Z]:)?[^\s():"]+\.\w+):(?:line )?)(\d+)/g),
+  ];
+  return frames.flatMap(([, python, other, line]) => placeOfNote(spec, `${python ?? other}:${line}`) ?? []);
+}
+
 /** A note with its places as the user would type them. */
 export function withShownPlaces(suite: Suite, engine: LiveEngine, note: Note): Note {
   const shown = (at: string): string => {

@@ -1,9 +1,10 @@
 import { count } from "../../model/words.js";
-import type { Counts } from "../coverage/counts.js";
+import { addCount, type Counts } from "../coverage/counts.js";
 import type { Influences, StepKnowledge } from "../source/influences.js";
 import { plainName, type SourceLine } from "../source/source-file.js";
 import { timesFinished, timesRun } from "../source/sources.js";
 import { type Clue, cluesOf, differingNames, type Symptoms } from "./clues.js";
+import type { CountedStep } from "./compare-calls.js";
 
 /** One scenario's first step that went wrong. */
 export interface FailingStep {
@@ -39,16 +40,26 @@ interface Reach {
   through?: SourceLine;
 }
 
-export const TUNING = {
+/** These, and the weights of clues and influences, were set on the tuning half of the generated faults in bench/. */
+const TUNING = {
+  /** What a line that bears on no clue still gets. */
   floor: 0.05,
-  rarity: 0.25,
+  /** The powers of a line's rarity, of the share of failing steps that ran it, and of its bearing on a clue. */
+  rarity: 0.38,
   share: 2,
+  power: 1.4,
+  /** For a line that ran only before the step, and for being in a function that the reference's own clues point to. */
   unrun: 0.15,
   reference: 0.3,
+  /** For a line that only passes arguments, for one that only hands a value on, and beyond that for a function's first line. */
+  passes: 0.9,
   plain: 0.6,
-  power: 1,
   header: 0.4,
+  /** For each better line of the same function. */
+  crowding: 0.93,
 };
+/** More than any other line can score. */
+const CHANGED = 10;
 const MIN_WEIGHT = 0.08;
 const INSTALLED = /[\\/](node_modules|site-packages|dist-packages|vendor)[\\/]/;
 
@@ -89,7 +100,7 @@ export function relevanceOf(
     ran: (line) => timesRun(counts, line) > 0,
     agrees: (name) => shown.has(name) && !differing.has(name),
   };
-  const clues = cluesOf(symptoms, code);
+  const clues = cluesOf(symptoms, code, counts);
   const total = clues.reduce((sum, { weight }) => sum + weight, 0);
   const [relevance, best] = [new Map<SourceLine, Reach>(), new Map<SourceLine, number>()];
   for (const clue of clues) {
@@ -109,7 +120,10 @@ function roomForMistakes(line: SourceLine): number {
   const code = line.code.replace(/=>|->|::|<[\w, ]+>/g, "");
   const computes = /[-+*/%<>^|&!?]|==|\b(\d|and\b|or\b|not\b|min\b|max\b|if\b|while\b)/.test(code);
   if (line.defines && line.children.length > 0) return TUNING.header * TUNING.plain;
-  return (computes ? 1 : TUNING.plain) * (INSTALLED.test(line.file.path) ? 0.7 : 1);
+  return (
+    (computes ? 1 : /\w\(.*,|,.*\)/.test(code) ? TUNING.passes : TUNING.plain) *
+    (INSTALLED.test(line.file.path) ? 0.7 : 1)
+  );
 }
 
 /** From 0 to 1: how much a line's running sets the failing steps apart from those that agreed. */
@@ -162,7 +176,27 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
     const why = [isChanged && "changed since the reference's commit", reach?.why, line.header && ran]
       .filter(Boolean)
       .join("; ");
-    return [{ line, score: score + (isChanged ? 10 : 0), why: why || ran }];
+    return [{ line, score: score + (isChanged ? CHANGED : 0), why: why || ran }];
   });
-  return ranked.sort((a, b) => b.score - a.score);
+  const byScore = (a: RankedLine, b: RankedLine): number => b.score - a.score;
+  // Whoever opens a function at its best line sees its other lines too, so those make room for other functions.
+  const listed = new Map<SourceLine, number>();
+  const spaced = ranked.sort(byScore).map((one) => {
+    const place = one.line.header ?? one.line.parent ?? one.line;
+    addCount(listed, place, 1);
+    return one.score > CHANGED
+      ? one
+      : { ...one, score: one.score * TUNING.crowding ** ((listed.get(place) as number) - 1) };
+  });
+  return spaced.sort(byScore);
+}
+
+/** The functions in which the reference comes nearest to what went wrong. The port's own may lack that very line. */
+export function functionsToBlame(step: CountedStep, symptoms: Symptoms): Map<string, number> {
+  const weights = new Map<string, number>();
+  for (const [line, { weight }] of relevanceOf({ counts: step.counts, symptoms }, step.code)) {
+    const name = plainName(line.header?.defines ?? "");
+    if (name && timesRun(step.counts, line) > 0) weights.set(name, Math.max(weight, weights.get(name) ?? 0));
+  }
+  return weights;
 }

@@ -11,17 +11,17 @@ export interface StepKnowledge {
   agrees(name: string): boolean;
 }
 
-export const WEIGHTS = {
-  guard: 0.85,
+const WEIGHTS = {
+  guard: 0.9,
   earlierExit: 0.7,
   local: 0.9,
-  result: 0.85,
+  result: 0.92,
   argument: 0.75,
-  caller: 0.55,
+  caller: 0.45,
   member: 0.6,
   agreeingMember: 0.15,
   constant: 0.75,
-  part: 0.9,
+  part: 0.75,
 };
 
 function indexBy(
