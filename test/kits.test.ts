@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { KITS, NUMBERS } from "./kit-engines/cases.js";
 import { DRAWS, linesAt, NOTES_OFF, NOTES_ON, type Note } from "./kit-engines/notes.js";
+import { describeRecorder } from "./kit-engines/recording.js";
 import { afterNewGame, command, connected, listen, type Request, runToEnd, talkOnStdio } from "./kit-engines/wire.js";
 import { Project, ROOT } from "./support/harness.js";
 
@@ -214,6 +215,8 @@ for (const { language, installed, stacks, fields, unwritable } of KITS) {
           );
         }
       });
+
+      describeRecorder(language, launch, unwritable);
 
       if (language === "cpp") {
         test.for([

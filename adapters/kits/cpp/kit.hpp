@@ -3,10 +3,12 @@
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <mutex>
 #include <nlohmann/json.hpp>
@@ -228,6 +230,17 @@ inline void make_exact(Json& value) {
   }
 }
 
+inline Json exact(Json value) {
+  make_exact(value);
+  return value;
+}
+
+inline Json as_result(Checkpoint checkpoint) {
+  Json result = {{"views", std::move(checkpoint.views)}};
+  if (!checkpoint.caveats.empty()) result["caveats"] = checkpoint.caveats;
+  return result;
+}
+
 inline constexpr std::size_t max_notes = 100'000;
 
 inline std::atomic<bool> noting = false;
@@ -309,13 +322,7 @@ inline Json dispatch(Engine& engine, const Info& info, const std::string& method
     if (info.features) about["features"] = *info.features;
     return about;
   }
-  if (method == "checkpoint") {
-    auto [views, caveats] = engine.checkpoint();
-    Json result = {{"views", std::move(views)}};
-    if (!caveats.empty()) result["caveats"] = caveats;
-    make_exact(result);
-    return result;
-  }
+  if (method == "checkpoint") return exact(as_result(engine.checkpoint()));
   if (method == "notes") return switch_notes(params.at("on").get<bool>());
   if (method == "save") return {{"data", to_base64(engine.save())}};
   if (method == "screenshot") {
@@ -447,7 +454,149 @@ inline void serve_socket(Engine& engine, const Info& info, const std::string& ad
 }
 #endif
 
+/// A file of whole lines. Its first failure closes it, and throws nothing.
+class PlayLog {
+  using Clock = std::chrono::steady_clock;
+  std::string path;
+  std::ofstream file;
+  std::string unwritten;
+  Clock::time_point flushed_at = Clock::now();
+
+  static std::string last_error() { return std::generic_category().message(errno); }
+
+  void complain(const std::string& why) const { std::cerr << "stopped recording to " << path << ": " << why << '\n'; }
+
+  bool flush() {
+    flushed_at = Clock::now();
+    return !(file << std::exchange(unwritten, {})).flush().fail();
+  }
+
+public:
+  explicit PlayLog(const std::string& file_path) : path(file_path), file(file_path, std::ios::binary) {
+    if (!is_open()) complain(last_error());
+  }
+
+  bool is_open() const { return file.is_open(); }
+
+  /// Gives the start of a line, before the engine can change the params.
+  std::string request(const std::string& method, Json params) {
+    try {
+      if (is_open()) return R"({"method":")" + method + R"(","params":)" + exact(std::move(params)).dump();
+    } catch (const std::exception& fault) {
+      close(fault.what());
+    }
+    return "";
+  }
+
+  void append(const std::string& request, Json result = nullptr, bool may_wait = false) {
+    if (!is_open()) return;
+    try {
+      unwritten += request + (result.is_null() ? "" : R"(,"result":)" + exact(std::move(result)).dump()) + "}\n";
+    } catch (const std::exception& fault) {
+      unwritten += request + "}\n";
+      return close(fault.what());
+    }
+    if (may_wait && unwritten.size() < 65'536 && Clock::now() - flushed_at < std::chrono::seconds(1)) return;
+    if (!flush()) close(last_error());
+  }
+
+  void close(std::optional<std::string> why = std::nullopt) {
+    if (!is_open()) return;
+    flush();
+    file.close();
+    if (why || file.fail()) complain(why ? *why : last_error());
+  }
+};
+
 } // namespace detail
+
+/// Wraps an engine, for a game to call in its place, and writes each call to a play log. The engine must outlive it.
+/// The views are written after a start and then `every` so many steps, which drains the streams; 0 is never.
+/// If the log cannot be written, it says so on stderr and the game goes on.
+class Recorder final : public Engine {
+public:
+  Recorder(Engine& engine, const std::string& path, std::int64_t every = 60)
+      : wrapped(engine), log(path), steps_between_views(every) {}
+  ~Recorder() override { close(); }
+
+  void new_game(const Json& options) override {
+    call("newGame", {{"options", or_empty(options)}}, [&] { wrapped.new_game(options); });
+    write_views();
+  }
+
+  void load(const std::string& data, const std::string& name, const Json& options) override {
+    call("load", {{"data", detail::to_base64(data)}, {"name", name}, {"options", or_empty(options)}},
+         [&] { wrapped.load(data, name, options); });
+    write_views();
+  }
+
+  void command(const std::string& op, const Json& args) override {
+    call("command", {{"op", op}, {"args", or_empty(args)}}, [&] { wrapped.command(op, args); });
+  }
+
+  void tick(double dt, const Json& input) override {
+    Json params = {{"dt", dt}, {"times", 1}};
+    if (!input.is_null()) params["input"] = input;
+    call("tick", std::move(params), [&] { wrapped.tick(dt, input); });
+    if (++steps_since_views >= steps_between_views) write_views();
+  }
+
+  Checkpoint checkpoint() override {
+    const std::string request = log.request("checkpoint", Json::object());
+    steps_since_views = 0;
+    try {
+      Checkpoint taken = wrapped.checkpoint();
+      log.append(request, detail::as_result(taken));
+      return taken;
+    } catch (...) {
+      log.append(request);
+      throw;
+    }
+  }
+
+  std::string save() override { return wrapped.save(); }
+  Screenshot screenshot() override { return wrapped.screenshot(); }
+
+  /// Writes the last views, and closes the log, as the destructor does. Later calls only reach the engine.
+  void close() {
+    if (steps_since_views > 0) write_views();
+    log.close();
+  }
+
+private:
+  Engine& wrapped;
+  detail::PlayLog log;
+  std::int64_t steps_between_views;
+  std::int64_t steps_since_views = 0;
+
+  /// `{}` makes a null, where the protocol needs an object.
+  static Json or_empty(const Json& members) { return members.is_null() ? Json::object() : members; }
+
+  template <class Action> void call(const std::string& method, Json params, Action action) {
+    const std::string request = log.request(method, std::move(params));
+    try {
+      action();
+    } catch (const Refusal& refusal) {
+      log.append(request, {{"ok", false}, {"reason", refusal.what()}});
+      throw;
+    } catch (...) {
+      log.append(request);
+      throw;
+    }
+    const bool is_tick = method == "tick";
+    log.append(request, is_tick ? Json() : Json{{"ok", true}}, is_tick);
+  }
+
+  void write_views() {
+    try {
+      if (steps_between_views > 0 && log.is_open()) checkpoint();
+    } catch (const std::exception& fault) {
+      log.close(fault.what());
+    } catch (...) {
+      log.close("the engine threw something that is not a std::exception");
+    }
+  }
+};
 
 /// Records a value from inside a step, for `harness explain`. It does nothing unless the harness has asked.
 /// A helper that calls it can take a `Site` of its own and pass that on, to place the note at the helper's caller.

@@ -6,6 +6,7 @@ using System.Net.Sockets;
 using System.Numerics;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Text;
 using System.Text.Json;
 using System.Text.Json.Nodes;
 using System.Text.Json.Serialization;
@@ -179,8 +180,7 @@ public static class Kit
                     for (var steps = Param("times").GetInt64(); steps > 0; steps--) engine.Tick(dt, input);
                 });
             case "checkpoint":
-                var (views, caveats) = engine.Checkpoint();
-                return WithoutNulls(("views", views), ("caveats", caveats));
+                return AsResult(engine.Checkpoint());
             case "save":
                 return new { data = Convert.ToBase64String(engine.Save()) };
             case "screenshot":
@@ -198,6 +198,9 @@ public static class Kit
     static Dictionary<string, object?> WithoutNulls(params (string Name, object? Value)[] members) =>
         members.Where(member => member.Value is not null).ToDictionary();
 
+    static Dictionary<string, object?> AsResult(Checkpoint checkpoint) =>
+        WithoutNulls(("views", checkpoint.Views), ("caveats", checkpoint.Caveats));
+
     static object Outcome(Action action)
     {
         try
@@ -208,6 +211,173 @@ public static class Kit
         catch (Refusal refusal)
         {
             return new { ok = false, reason = refusal.Message };
+        }
+    }
+
+    /// <summary>
+    /// Wraps an engine, for a game to call in its place, and writes each call to a play log.
+    /// The views are written after a start and then every so many steps, which drains the streams; 0 is never.
+    /// If the log cannot be written, it says so on stderr and the game goes on.
+    /// </summary>
+    public sealed class Recorder(Engine engine, string path, int every = 60) : Engine, IDisposable
+    {
+        readonly PlayLog log = new(path);
+        long stepsSinceViews;
+
+        public override string Name => engine.Name;
+        public override string Version => engine.Version;
+        public override string? Implements => engine.Implements;
+        public override IEnumerable<string>? Features => engine.Features;
+
+        public override void NewGame(JsonElement options)
+        {
+            Call("newGame", new { options = OrEmpty(options) }, () => engine.NewGame(options));
+            WriteViews();
+        }
+
+        public override void Load(byte[] data, string name, JsonElement options)
+        {
+            var parameters = new { data = Convert.ToBase64String(data), name, options = OrEmpty(options) };
+            Call("load", parameters, () => engine.Load(data, name, options));
+            WriteViews();
+        }
+
+        public override void Command(string op, JsonElement args) =>
+            Call("command", new { op, args = OrEmpty(args) }, () => engine.Command(op, args));
+
+        public override void Tick(double dt, JsonElement? input)
+        {
+            Call("tick", WithoutNulls(("dt", dt), ("times", 1), ("input", input)), () => engine.Tick(dt, input));
+            if (++stepsSinceViews >= every) WriteViews();
+        }
+
+        public override Checkpoint Checkpoint()
+        {
+            var request = log.Request("checkpoint", new { });
+            stepsSinceViews = 0;
+            try
+            {
+                var taken = engine.Checkpoint();
+                log.Append(request, AsResult(taken));
+                return taken;
+            }
+            catch
+            {
+                log.Append(request, null);
+                throw;
+            }
+        }
+
+        public override byte[] Save() => engine.Save();
+        public override (string MediaType, byte[] Data) Screenshot() => engine.Screenshot();
+
+        /// <summary>Writes the last views, and closes the log. Later calls only reach the engine.</summary>
+        public void Dispose()
+        {
+            if (stepsSinceViews > 0) WriteViews();
+            log.Dispose();
+        }
+
+        static JsonElement OrEmpty(JsonElement members) =>
+            members.ValueKind == JsonValueKind.Undefined ? JsonSerializer.SerializeToElement(new { }) : members;
+
+        void Call(string method, object parameters, Action action)
+        {
+            var request = log.Request(method, parameters);
+            try
+            {
+                action();
+            }
+            catch (Exception fault) // A `finally` may not run when the exception ends the process.
+            {
+                log.Append(request, fault is Refusal ? new { ok = false, reason = fault.Message } : null);
+                throw;
+            }
+            log.Append(request, method == "tick" ? null : new { ok = true }, mayWait: method == "tick");
+        }
+
+        void WriteViews()
+        {
+            if (every > 0) log.Attempt(() => Checkpoint());
+        }
+    }
+
+    /// <summary>A file of whole lines, which never throws: its first failure closes it.</summary>
+    sealed class PlayLog : IDisposable
+    {
+        readonly string path;
+        readonly StringBuilder unwritten = new();
+        FileStream? file;
+        bool isClosed;
+        long flushedAt = Environment.TickCount64;
+
+        public PlayLog(string path)
+        {
+            this.path = path;
+            Attempt(() => file = new(path, FileMode.Create, FileAccess.Write, FileShare.Read, bufferSize: 0));
+        }
+
+        /// <summary>Gives the start of a line, before the engine can change the parameters.</summary>
+        public string Request(string method, object parameters)
+        {
+            var request = $"{{\"method\":\"{method}\"";
+            Attempt(() => request += Encoded("params", parameters));
+            return request;
+        }
+
+        public void Append(string request, object? result, bool mayWait = false) => Attempt(() =>
+        {
+            // The line is whole even if its result cannot be written.
+            unwritten.Append(request).Append("}\n");
+            if (result is not null) unwritten.Insert(unwritten.Length - 2, Encoded("result", result));
+            if (!mayWait || unwritten.Length >= 65_536 || Environment.TickCount64 - flushedAt >= 1000) Flush();
+        });
+
+        public void Attempt(Action action)
+        {
+            try
+            {
+                if (!isClosed) action();
+            }
+            catch (Exception fault)
+            {
+                Close(fault);
+            }
+        }
+
+        public void Dispose() => Close(null);
+
+        static string Encoded(string name, object value) =>
+            $",\"{name}\":{JsonSerializer.Serialize(value, Exact.Options)}";
+
+        void Flush()
+        {
+            var lines = Encoding.UTF8.GetBytes(unwritten.ToString());
+            unwritten.Clear();
+            flushedAt = Environment.TickCount64;
+            file?.Write(lines);
+        }
+
+        void Close(Exception? why)
+        {
+            if (isClosed) return;
+            isClosed = true;
+            try
+            {
+                using (file) Flush();
+            }
+            catch (Exception fault)
+            {
+                why ??= fault;
+            }
+            try
+            {
+                if (why is not null) Console.Error.WriteLine($"stopped recording to {path}: {why.Message}");
+            }
+            catch (IOException)
+            {
+                // It may be on the same full disk.
+            }
         }
     }
 }

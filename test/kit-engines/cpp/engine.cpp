@@ -49,12 +49,17 @@ public:
 
   kit::Screenshot screenshot() override { return {"image/png", loaded}; }
 
-  void tick(double /*dt*/, const Json& input) override { inputs.push_back(input); }
+  void tick(double /*dt*/, const Json& input) override {
+    if (input == "refuse") throw kit::Refusal("paused");
+    if (input == "panic") throw std::out_of_range("out of cheese");
+    inputs.push_back(input);
+  }
 
   void command(const std::string& op, const Json& args) override {
     if (op == "quote") throw kit::Refusal(args.at("text").get<std::string>());
     if (op == "integer") throw kit::Refusal(args.at("n").dump());
     if (op == "panic") throw std::out_of_range("out of cheese \xff");
+    if (op == "scribble") return; // The arguments cannot be changed.
     if (op == "notUtf8") {
       extra = "\xff";
     } else if (op == "note") {
@@ -92,11 +97,15 @@ public:
   }
 };
 
-int main() {
+int main(int count, char** words) {
   std::locale::global(std::locale(std::locale::classic(), new GermanNumbers));
   // This takes effect only where the locale is installed, as it is in CI.
   std::setlocale(LC_ALL, "de_DE.UTF-8");
   std::cout << "banner" << std::flush;
   Awkward engine;
-  kit::serve(engine, {"awkward", "1", std::nullopt, std::vector<std::string>{}});
+  std::optional<kit::Recorder> recorder;
+  if (count == 2) recorder.emplace(engine, words[1]);
+  if (count == 3) recorder.emplace(engine, words[1], std::stoi(words[2]));
+  kit::serve(recorder ? static_cast<kit::Engine&>(*recorder) : engine,
+             {"awkward", "1", std::nullopt, std::vector<std::string>{}});
 }

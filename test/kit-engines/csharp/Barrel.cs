@@ -11,7 +11,13 @@ var culture = (CultureInfo)CultureInfo.InvariantCulture.Clone();
 culture.NumberFormat = new() { NumberDecimalSeparator = ",", NegativeSign = "−", PositiveInfinitySymbol = "∞" };
 CultureInfo.CurrentCulture = culture;
 Console.Write("banner");
-Kit.Serve(new Awkward());
+using var recorder = args switch
+{
+    [var log] => new Kit.Recorder(new Awkward(), log),
+    [var log, var every] => new Kit.Recorder(new Awkward(), log, int.Parse(every, CultureInfo.InvariantCulture)),
+    _ => null,
+};
+Kit.Serve(recorder ?? (Engine)new Awkward());
 
 sealed class Fields
 {
@@ -118,13 +124,19 @@ sealed class Awkward : Engine
 
     public override (string, byte[]) Screenshot() => ("image/png", loaded);
 
-    public override void Tick(double dt, JsonElement? input) => inputs.Add(input);
+    public override void Tick(double dt, JsonElement? input)
+    {
+        if ($"{input}" == "refuse") throw new Refusal("paused");
+        if ($"{input}" == "panic") throw new InvalidOperationException("out of cheese");
+        inputs.Add(input);
+    }
 
     public override void Command(string op, JsonElement args)
     {
         if (op == "print") Console.Write("stray print");
         else if (op == "quote") throw new Refusal(args.GetProperty("text").GetString()!);
         else if (op == "integer") throw new Refusal($"{args.GetProperty("n").GetInt64()}");
+        else if (op == "scribble") return; // The arguments cannot be changed.
         else if (op == "note") NoteAwkwardly();
         else if (op == "flood") for (var count = 0; count < 1_000_000; count++) Kit.Note("count", count);
         else if (op == "surroundings") throw new Refusal(Surroundings());

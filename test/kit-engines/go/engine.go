@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/big"
 	"os"
+	"strconv"
 	"time"
 
 	"engine/kit"
@@ -121,6 +122,12 @@ func (a *awkward) Load(data []byte, _ string, _ kit.Value) error {
 func (a *awkward) Screenshot() (string, []byte, error) { return "image/png", a.loaded, nil }
 
 func (a *awkward) Tick(_ float64, input kit.Value) error {
+	switch string(input) {
+	case `"refuse"`:
+		return kit.Refusal("paused")
+	case `"panic"`:
+		panic("out of cheese")
+	}
 	a.inputs = append(a.inputs, input)
 	return nil
 }
@@ -138,6 +145,8 @@ func (a *awkward) Command(op string, value kit.Value) error {
 		return fmt.Errorf("wrapped: %w", kit.Refusal(args["text"].(string)))
 	case "integer":
 		return kit.Refusal(fmt.Sprint(args["n"]))
+	case "scribble":
+		clear(value)
 	case "note":
 		noteAwkwardly(6)
 	case "flood":
@@ -172,7 +181,16 @@ func (a *awkward) Checkpoint() (kit.Checkpoint, error) {
 
 func main() {
 	fmt.Print("banner")
-	if err := kit.Serve(&awkward{}, kit.Info{Name: "awkward", Version: "1", Features: []string{}}); err != nil {
+	var engine kit.Engine = &awkward{}
+	if len(os.Args) > 1 {
+		recorder := kit.Record(engine, os.Args[1])
+		defer recorder.Close()
+		if len(os.Args) > 2 {
+			recorder.Every, _ = strconv.Atoi(os.Args[2])
+		}
+		engine = recorder
+	}
+	if err := kit.Serve(engine, kit.Info{Name: "awkward", Version: "1", Features: []string{}}); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from array import array
 from collections import Counter, UserDict, defaultdict, namedtuple
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from kit import Engine, Refusal, note, serve
+from kit import Engine, Recorder, Refusal, note, serve
 
 
 @dataclass
@@ -90,6 +91,10 @@ class Awkward(Engine):
         return "image/png", self.loaded
 
     def tick(self, dt, step_input):
+        if step_input == "refuse":
+            raise Refusal("paused")
+        if step_input == "panic":
+            raise IndexError("out of cheese")
         self.inputs.append(step_input)
 
     def command(self, op, args):
@@ -100,6 +105,8 @@ class Awkward(Engine):
             raise Refusal(args["text"])
         elif op == "integer":
             raise Refusal(str(args["n"]))
+        elif op == "scribble":
+            args["text"] = "scribbled"
         elif op == "note":
             note_awkwardly(6)
         elif op == "flood":
@@ -127,4 +134,8 @@ class Awkward(Engine):
 
 
 print("banner", end="", flush=True)
-serve(Awkward())
+if len(sys.argv) > 1:
+    with Recorder(Awkward(), sys.argv[1], *map(int, sys.argv[2:])) as recorder:
+        serve(recorder)
+else:
+    serve(Awkward())

@@ -5,7 +5,7 @@ mod kit;
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use kit::{Checkpoint, Engine, Json, Result, note, refuse};
+use kit::{Checkpoint, Engine, Json, Recorder, Result, note, refuse};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -51,7 +51,12 @@ impl Engine for Awkward {
     }
 
     fn tick(&mut self, _dt: f64, input: Option<&Json>) -> Result {
-        self.inputs.push(input.map(Json::parse).transpose()?);
+        let input: Option<Value> = input.map(Json::parse).transpose()?;
+        match input.as_ref().and_then(Value::as_str) {
+            Some("refuse") => return refuse("paused"),
+            Some("panic") => panic!("out of cheese"),
+            _ => self.inputs.push(input),
+        }
         Ok(())
     }
 
@@ -61,6 +66,7 @@ impl Engine for Awkward {
             "print" => print!("stray print"),
             "quote" => return refuse(args["text"].as_str().ok_or("no text")?),
             "integer" => return refuse(args["n"].to_string()),
+            "scribble" => {} // The arguments cannot be changed.
             "note" => {
                 let mut list = vec![1];
                 note("list", &list);
@@ -103,5 +109,13 @@ impl Engine for Awkward {
 
 fn main() -> std::io::Result<()> {
     print!("banner");
-    kit::serve(Awkward::default())
+    let mut words = std::env::args().skip(1);
+    let Some(log) = words.next() else {
+        return kit::serve(Awkward::default());
+    };
+    let recorder = Recorder::new(Awkward::default(), log);
+    kit::serve(match words.next() {
+        Some(every) => recorder.every(every.parse().expect("a number")),
+        None => recorder,
+    })
 }

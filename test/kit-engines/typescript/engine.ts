@@ -1,6 +1,6 @@
 // An awkward engine, which test/kits.test.ts puts in place of the starter's.
 import { readSync } from "node:fs";
-import { type Fields, note, Refusal, serve } from "./kit.js";
+import { type Engine, type Fields, note, Refusal, record, serve } from "./kit.js";
 
 class Hidden {
   #secret = 1;
@@ -58,8 +58,7 @@ let inputs: unknown[] = [];
 let loaded: Uint8Array = new Uint8Array();
 let extra: unknown = null;
 
-process.stdout.write("banner");
-await serve({
+const awkward: Engine = {
   name: "awkward",
   version: "1",
   features: [],
@@ -71,11 +70,14 @@ await serve({
   },
   screenshot: () => ({ mediaType: "image/png", data: loaded }),
   tick(_dt, input) {
+    if (input === "refuse") throw new Refusal("paused");
+    if (input === "panic") throw new RangeError("out of cheese");
     inputs.push(input ?? null);
   },
   command(op: string, args: Fields) {
     if (op === "print") process.stdout.write("stray print");
     else if (op === "quote") throw new Refusal(args.text as string);
+    else if (op === "scribble") args.text = "scribbled";
     else if (op === "note") noteAwkwardly(6);
     else if (op === "flood") for (let count = 0; count < 1_000_000; count++) note("count", count);
     else if (op === "surroundings") throw new Refusal(surroundings());
@@ -95,4 +97,10 @@ await serve({
     extra = null;
     return { views, caveats: ["awkward"] };
   },
-});
+};
+
+process.stdout.write("banner");
+const [log, every] = process.argv.slice(2);
+const recorder = log ? record(awkward, log, every ? { every: Number(every) } : {}) : undefined;
+process.on("exit", () => recorder?.close());
+await serve(recorder ?? awkward);
