@@ -2,11 +2,11 @@ git ls-files -z '*.rs' | grep -zv '^test/kit-engines/' | xargs -0 rustfmt --chec
 export CARGO_TARGET_DIR="$TOOLS/rust-target"
 cargo clippy --quiet --locked --manifest-path adapters/tower/rust/Cargo.toml -- -D warnings
 
-# adapters/kits is shipped as it stands, so its engines are checked in a copy. The awkward one has no crate of its own.
+# adapters/kits is shipped as it stands, so its engines are checked in a copy. The others have no crate of their own.
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp adapters/kits/rust/Cargo.* adapters/kits/rust/kit.rs "$copy"
-for engine in adapters/kits/rust/engine.rs test/kit-engines/rust/engine.rs; do
+for engine in adapters/kits/rust/engine.rs test/kit-engines/rust/engine.rs bench/recording/rust/engine.rs; do
   cp "$engine" "$copy"
   cargo fmt --check --manifest-path "$copy/Cargo.toml"
   cargo clippy --quiet --manifest-path "$copy/Cargo.toml" -- -D warnings
