@@ -43,7 +43,7 @@ function tower(language: string, sources = ""): Pick<Subject, "sources" | "copy"
   const parts = ["schema.json", "rules.json", "scenarios", "expected", "fixtures", "dist/tower.js", "package.json"];
   return {
     sources() {
-      const names = readdirSync(folder).filter((name) => /^(?!picture\.).*\.(py|ts|rs)$/.test(name));
+      const names = readdirSync(folder).filter((name) => /^(?!picture\.|play\.).*\.(py|ts|rs)$/.test(name));
       return new Map(names.map((name) => [`${folder}/${name}`, readFileSync(join(folder, name), "utf8")]));
     },
     copy: (suite) => copyAll(".", [...parts, `adapters/kits/${language}`, `adapters/tower/${language}`], suite),
