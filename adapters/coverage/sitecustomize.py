@@ -1,4 +1,4 @@
-"""Counts the lines that a Python engine runs. `harness explain` puts this folder on PYTHONPATH, so Python imports it."""
+"""Counts the lines that a Python engine runs. The harness puts this folder on PYTHONPATH, so Python imports it."""
 
 from __future__ import annotations
 

@@ -1,11 +1,15 @@
 import type { Argv } from "yargs";
-import { maxTests, numberFlag, out, playing, report, shard } from "./flags.js";
+import { listFlag, maxTests, numberFlag, out, playing, report, shard, switchFlag } from "./flags.js";
 import { perform } from "./perform.js";
 
 const campaign = {
   seed: numberFlag("seed", "The same seed draws the same scenarios (default: a new one)", { least: 0 }),
   runs: numberFlag("runs", "How many scenarios to draw (default: 1000, or no limit with --time)"),
   time: numberFlag("time", "Seconds to go on for", { whole: false }),
+  "without-op": listFlag("Draw no command of this op; repeatable"),
+  set: listFlag(`Fix a drawn value, as '/newGame/kind="cave"'; repeatable`),
+  "starts-only": switchFlag("starts-only", "Draw only starts, with no commands"),
+  saves: switchFlag("saves", "Damage the suite's fixtures and the engine's own saves, and load those"),
 };
 
 export function fuzzCommand(cli: Argv): void {

@@ -7,7 +7,13 @@ import { withSession } from "./with-session.js";
 /** Looks for divergences that no scenario has: between two engines, or of one engine from the determinism laws. */
 export function fuzz(options: FuzzOptions): Promise<Report> {
   return withSession(options, { lock: false }, async (session) => {
-    const { schema, folder } = session.suite;
+    const { folder } = session.suite;
+    if (options.saves && options.startsOnly)
+      throw new HarnessError("--saves and --starts-only draw different things. Give one of them.");
+    // Saves can be damaged with no schema, and then only ticks are played from them.
+    const schema = session.suite.schema ?? (options.saves ? { document: {} } : undefined);
+    if (options.startsOnly && schema && !schema.newGame)
+      throw new HarnessError('--starts-only draws from "newGame" in schema.json, and there is none.');
     if (!schema)
       throw new HarnessError(
         `fuzz draws from ${folder.shown("schema.json")}, and there is none. Write one with the engine's "newGame" and "ops".`,

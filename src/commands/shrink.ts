@@ -54,7 +54,11 @@ async function attempters(session: Session, scenario: Scenario): Promise<(Attemp
 export function shrink(options: ShrinkOptions): Promise<Report> {
   return withSession(options, { lock: false }, async (session) => {
     const scenario = selectOne(session.suite, options.id);
-    const script = { ...scenario, commands: scenario.commands.filter(({ kind }) => kind !== "expect") };
+    const script = {
+      ...scenario,
+      outcomes: undefined,
+      commands: scenario.commands.filter(({ kind }) => kind !== "expect"),
+    };
     const choice = { laws: LAWS.map(({ id }) => id) };
     const report = draftReport(session, "shrink", []);
     for (const attempter of await attempters(session, scenario)) {

@@ -53,6 +53,28 @@ function traitsOf(finding: SavedFinding): string[] {
   ];
 }
 
+/**
+ * A shrunk scenario tells more than a path does, since all in it is needed. So finds are alike only at the same op, and
+ * an outcome only where the same thing came of it.
+ */
+function traitsOfFind(finding: SavedFinding): string[] {
+  const { kind, op, message } = finding;
+  const traits = traitsOf(finding).filter((trait) => !trait.startsWith("op "));
+  if (kind === "view") return traits.map((trait) => `${op} ${trait}`);
+  if (kind !== "outcome") return traits;
+  const [given = "", wanted = ""] = Array.from(
+    message.matchAll(/was (accepted|refused with ".*?")/g),
+    ([, outcome = ""]) => outcome.replace(/\d+/g, "0"),
+  );
+  const bothRefuse = given !== "accepted" && wanted !== "accepted";
+  return bothRefuse ? [`${op} now ${given}`, `${op} once ${wanted}`] : [`${given}, not ${wanted}`];
+}
+
+/** Two faults that show in a tick are one where the commands that one needs are among those of the other. */
+function needAlike({ needs: a, op }: SavedFinding, { needs: b }: SavedFinding): boolean {
+  return !a || !b || op !== "tick" || a.every((one) => b.includes(one)) || b.every((one) => a.includes(one));
+}
+
 function occurrenceOf({ findings, derived = [] }: Grouped, played: number[]): Occurrence {
   const at = (index: number): SavedFinding => findings[index] as SavedFinding;
   // Findings come in the order of play, but pinpointing may have moved some to an earlier step.
@@ -68,7 +90,12 @@ function occurrenceOf({ findings, derived = [] }: Grouped, played: number[]): Oc
   const first = indices.map(at).filter((one) => isSameStep(one, earliest));
   const telling = first.some((one) => !isDerived(one)) ? first.filter((one) => !isDerived(one)) : first;
   const size = first.reduce((sum, { differences = [], omitted = 0 }) => sum + differences.length + omitted, 0);
-  return { indices, root: first[0] as SavedFinding, traits: new Set(telling.flatMap(traitsOf)), size };
+  return {
+    indices,
+    root: first[0] as SavedFinding,
+    traits: new Set(telling.flatMap((one) => (one.needs ? traitsOfFind(one) : traitsOf(one)))),
+    size,
+  };
 }
 
 /** The best example is pinpointed, early and small. */
@@ -93,8 +120,9 @@ export function groupFaults(report: Grouped): Fault[] {
   for (const one of [...plays.values()].map((played) => occurrenceOf(report, played)).sort(byMerit)) {
     const { engine, cause, kind } = one.root;
     const keys = [...one.traits].map((trait) => JSON.stringify([kind === "lock" || engine, trait]));
-    const fitsCause = ([lead]: Occurrence[]): boolean => !cause || (lead?.root.cause ?? cause).id === cause.id;
-    const group = keys.flatMap((key) => byTrait.get(key) ?? []).find(fitsCause) ?? [];
+    const fits = ([lead = one]: Occurrence[]): boolean =>
+      (!cause || (lead.root.cause ?? cause).id === cause.id) && needAlike(lead.root, one.root);
+    const group = keys.flatMap((key) => byTrait.get(key) ?? []).find(fits) ?? [];
     if (group.push(one) === 1) groups.push(group);
     for (const key of keys)
       if (!byTrait.get(key)?.includes(group)) byTrait.set(key, [...(byTrait.get(key) ?? []), group]);

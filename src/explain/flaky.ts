@@ -9,7 +9,7 @@ import type { Play } from "../play/play-alone.js";
 import { ROLES } from "../play/play-together.js";
 
 /** A play may have been cut short by the other engine, so only what both plays reached is compared. */
-function diverges(a: Play, b: Play): boolean {
+export function playsDiffer(a: Play, b: Play): boolean {
   const conduct = ({ failures }: Play): string => failures.map(({ finding, at }) => `${finding} ${at.move}`).join();
   return a.rows.some((row, i) => b.rows[i] && !sameRow(row, b.rows[i])) || conduct(a) !== conduct(b);
 }
@@ -24,7 +24,7 @@ export interface Flakiness {
 export async function findFlakiness({ comparison, plays }: Judgement): Promise<Flakiness | undefined> {
   const { scenario, engines } = comparison;
   const again = await judge({ ...comparison, engines: { ...engines, third: undefined } }, { fresh: true });
-  const role = ROLES.find((one) => engines[one]?.pool && diverges(plays[one], again.plays[one]));
+  const role = ROLES.find((one) => engines[one]?.pool && playsDiffer(plays[one], again.plays[one]));
   const passes = !again.findings.some(isOpen);
   if (!role && !passes) return undefined;
   const what = passes

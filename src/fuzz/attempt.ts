@@ -1,14 +1,18 @@
+import { excuse } from "../compare/known.js";
+import { planUpTo } from "../explain/inside/stretch.js";
+import { locateFailures } from "../explain/locate-failures.js";
 import { canPinpoint, pinpoint, Unsteady } from "../explain/pinpoint.js";
 import { allowancesOf } from "../judge/allowances.js";
 import { type Judgement, judge } from "../judge/judge.js";
-import { isOpen } from "../model/finding.js";
+import { type Finding, isOpen } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Checkpoint, Outcome, Views } from "../model/observation.js";
 import { type Command, type Refusal, type Script, unfiled } from "../model/scenario.js";
 import { type LiveEngine, tapped } from "../play/engine.js";
 import { KnownReplies } from "../play/known-replies.js";
-import { planOf } from "../play/plan.js";
+import { movesOf, planOf } from "../play/plan.js";
 import { recordingOutcomes } from "../play/plan-edits.js";
+import { playAlone } from "../play/play-alone.js";
 import { ROLES } from "../play/play-together.js";
 import type { Session } from "../play/session.js";
 import { playBaseline } from "../selftest/baseline.js";
@@ -25,6 +29,8 @@ export interface Attempt {
   /** The first engine's last views. */
   views: Views;
   divergence?: Divergence;
+  /** What each engine did. */
+  plays: Judgement["plays"];
   /** Set where both engines gave a JSON-RPC error, which is no difference between them. */
   sharedError?: string;
 }
@@ -33,6 +39,8 @@ export interface Attempt {
 export interface LawChoice {
   laws: readonly CheckId[];
   dice?: Dice;
+  /** Play in processes that have played nothing. */
+  fresh?: boolean;
 }
 
 /** The id that drawn scripts go by, so that a tolerance for `corpus/*` applies to them as it will once they are written. */
@@ -47,12 +55,12 @@ function spelled(command: Command, outcome: Outcome | undefined): Command {
 }
 
 /** A script in the form that drawn ones have: only what moves the game, and a checkpoint after each command. */
-export function bare({ start, commands }: Script): Script {
+export function bare({ start, commands, requires }: Script): Script {
   const moving = commands.flatMap((command): Command[] => {
     if (command.kind === "checkpoint" || command.kind === "expect") return [];
     return [command.kind === "tick" ? { ...command, checkpointEvery: undefined } : command];
   });
-  return { start, commands: moving, checkpointEvery: "command" };
+  return { start, requires, commands: moving, checkpointEvery: "command" };
 }
 
 /** Plays scripts on one engine or two, asserting no outcome. */
@@ -61,6 +69,8 @@ export class Attempter {
   readonly second: LiveEngine | undefined;
   /** Nothing until a checkpoint is reached; then whether any has had a view to compare. */
   comparedViews: boolean | undefined;
+  /** Set once an engine is seen to leak between games. Every play then gets fresh processes. */
+  leaks = false;
   readonly #session: Session;
 
   constructor(session: Session, first: LiveEngine, second: LiveEngine | undefined) {
@@ -78,7 +88,7 @@ export class Attempter {
     return new Attempter(session, first as LiveEngine, second);
   }
 
-  async #play(script: Script): Promise<Attempt & { judgement: Judgement }> {
+  async #play(script: Script, fresh: boolean): Promise<Attempt & { judgement: Judgement }> {
     const outcomes = new Map<number, Outcome>();
     let last: Checkpoint | undefined;
     const first = tapped(this.first, (seen) => {
@@ -86,7 +96,14 @@ export class Attempter {
       if (seen.kind === "checkpoint") last = seen;
       return undefined;
     });
-    const engines = this.second ? { expected: first, actual: this.second } : { actual: first };
+    let secondRefused = false;
+    const second =
+      this.second &&
+      tapped(this.second, (seen) => {
+        if (seen.kind === "outcome" && seen.at.move === 0) secondRefused = !seen.outcome.ok;
+        return undefined;
+      });
+    const engines = second ? { expected: first, actual: second } : { actual: first };
     // A known path is excused whichever scenarios its entry names, since a drawn script is none of them.
     const entries = this.#session.suite.known
       .map(({ entry }) => entry)
@@ -94,18 +111,32 @@ export class Attempter {
     const allowances = allowancesOf(this.#session.suite, ID, engines, entries);
     const startRefused = (): boolean => outcomes.get(-1)?.ok === false;
     const plan = () => recordingOutcomes(planOf({ ...script, start: { ...script.start, refusal: undefined } }));
-    const judgement = await judge(
+    const judged = await judge(
       { scenario: unfiled(ID, script), engines, allowances, plan },
-      { stop: (findings) => findings.some(isOpen) || startRefused(), knownReplies: new KnownReplies() },
+      { stop: (findings) => findings.some(isOpen) || startRefused(), knownReplies: new KnownReplies(), fresh },
     );
+    // Two engines must agree on whether a save is refused. Of a broken one, each may tell another fault first.
+    const isWording = ({ kind, at }: Finding): boolean =>
+      kind === "outcome" && at?.move === 0 && script.start.fixture !== undefined && startRefused() && secondRefused;
+    const byKind = this.#session.suite.known
+      .filter(({ entry, covers }) => entry.kind && covers(ID))
+      .map(({ entry }) => entry);
+    const judgement = {
+      ...judged,
+      findings: excuse(
+        judged.findings.filter((finding) => !isWording(finding)),
+        byKind,
+      ).findings,
+    };
     const views: Views = last?.values().views ?? new Map();
     if (judgement.plays.actual.rows.length > 0)
       this.comparedViews ||= this.second ? judgement.views.comparisons > 0 : views.size > 0;
-    const firstOpen = judgement.findings.find(isOpen);
+    const firstOpen = judged.findings.find(isOpen);
     const end = startRefused() ? 0 : firstOpen && (firstOpen.at?.command ?? -1) + 1;
     const commands = script.commands.slice(0, end).map((command, i) => spelled(command, outcomes.get(i)));
     return {
       judgement,
+      plays: judgement.plays,
       views,
       script: { ...script, start: { ...script.start, refusal: refusalOf(outcomes.get(-1)) }, commands },
     };
@@ -136,7 +167,7 @@ export class Attempter {
   }
 
   async attempt(script: Script, choice: LawChoice = { laws: [] }): Promise<Attempt> {
-    const { judgement, ...played } = await this.#play(script);
+    const { judgement, ...played } = await this.#play(script, this.leaks || choice.fresh === true);
     const errors = ROLES.map((role) => judgement.plays[role].failures.find(({ answered }) => answered));
     if (errors[0] && errors[1])
       return {
@@ -177,5 +208,35 @@ export class Attempter {
     if (last?.kind === "tick") commands[index] = { ...last, times: last.times - (ticks - tick) };
     const cut = await this.attempt({ ...found.script, commands });
     return cut.divergence ? cut : found;
+  }
+
+  /** A find's findings at their very step, with what the steps around it say of their cause. */
+  async pinpointed({ script, divergence }: Attempt): Promise<Finding[]> {
+    const { findings, allowances, law } = divergence as Divergence;
+    if (law) return findings;
+    const comparison = {
+      scenario: unfiled(ID, script),
+      engines: { expected: this.second && this.first, actual: this.second ?? this.first },
+      allowances,
+    };
+    if (!this.second || findings[0]?.kind !== "view")
+      return locateFailures({ ...comparison, plan: () => recordingOutcomes(planOf(script)) }, findings);
+    const judgement = await judge(comparison, { fresh: true });
+    const placed = await pinpoint(
+      judgement,
+      judgement.findings.filter((one) => isOpen(one) && one.rank === "primary"),
+      this.first,
+    );
+    return placed instanceof Unsteady || placed.length === 0 ? findings : divergenceOf(comparison, placed).findings;
+  }
+
+  /** What the first engine saves at the end of a script. */
+  async saveAfter(script: Script): Promise<Buffer | undefined> {
+    let data: string | undefined;
+    const plan = planUpTo(unfiled(ID, script), movesOf(script), (at) => [{ kind: "save", at, shown: true }]);
+    await playAlone(this.first, plan, (seen) => {
+      if (seen.kind === "save") data = seen.data;
+    });
+    return data === undefined ? undefined : Buffer.from(data, "base64");
   }
 }

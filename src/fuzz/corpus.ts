@@ -1,15 +1,16 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { isAbsolute, join, posix, relative, resolve, sep } from "node:path";
-import { blankComments } from "../json/blank-comments.js";
-import { equalJson, isObject } from "../json/json.js";
+import { groupFaults, isSameStep } from "../explain/faults.js";
+import { playsDiffer } from "../explain/flaky.js";
+import { type Finding, WHOLE_SUITE } from "../model/finding.js";
 import type { ReportOf } from "../model/report.js";
-import type { Script } from "../model/scenario.js";
+import type { Command, Script } from "../model/scenario.js";
+import { byText } from "../model/words.js";
 import type { Session } from "../play/session.js";
-import { JsonFile } from "../suite/json-file.js";
-import { Problems } from "../suite/problems.js";
-import { scenarioText } from "../suite/scenario-text.js";
+import type { CheckId } from "../selftest/requirements.js";
 import type { Attempt, Attempter } from "./attempt.js";
-import { type Divergence, type Kind, keyOfKind, mainKind } from "./divergence.js";
+import { type Divergence, keyOfKind, mainKind } from "./divergence.js";
+import { writeFind } from "./find-files.js";
+import { heldToFormats } from "./formats.js";
+import type { Limits } from "./limits.js";
 import { DEFAULT_MAX_TESTS, Shrinker } from "./shrinker.js";
 
 export interface CorpusOptions {
@@ -18,97 +19,192 @@ export interface CorpusOptions {
   maxTests?: number;
 }
 
-/** Whether a file holds this very scenario, however it is described. */
-function holds(path: string, text: string): boolean {
-  const value = JsonFile.read(path, path, new Problems(), { clean: blankComments })?.value;
-  return isObject(value) && equalJson({ ...value, description: "" }, { ...JSON.parse(text), description: "" });
+/** A find is played in fresh processes this often, before it is believed or put down to chance. */
+const CONFIRMATIONS = 3;
+/** Where a tick's fault has shrunk to a known one this often, others that look like it are taken for it unshrunk. */
+const SHRUNK_ALIKE = 2;
+/** Breaking these laws is the very thing that a fresh process would not show again. */
+const OF_REPEATING: (CheckId | undefined)[] = ["repeatable", "new-game"];
+
+const opOf = (command: Command | undefined): string | undefined =>
+  command?.kind === "engine" ? command.op : command?.kind;
+
+/** A script's findings as a find: at its last step unless they have their own, and with all the ops that it has. */
+function asFind(scenario: string, { commands }: Script, findings: readonly Finding[]): Finding[] {
+  const needs = [...new Set(commands.flatMap((command) => opOf(command) ?? []))].sort(byText);
+  return findings.map(
+    (finding) => ({ ...finding, scenario, needs, op: finding.op ?? opOf(commands.at(-1)) }) as Finding,
+  );
 }
 
-/** Shrinks each distinct find, writes it as a scenario and adds it to the report. */
+/** Confirms and shrinks each distinct find, writes it as a scenario and adds it to the report. */
 export class Corpus {
   readonly #session: Session;
   readonly #attempter: Attempter;
   readonly #report: ReportOf<"fuzz" | "shrink">;
   readonly #options: CorpusOptions;
-  readonly #seenKinds = new Set<string>();
+  readonly #limits: Limits | undefined;
+  /** The findings of all finds, also of those that known.json excuses. */
+  readonly #found: Finding[] = [];
+  /** By how a find looked before it was sharpened: how often such a one has turned out to be a known one, and which. */
+  readonly #repeats = new Map<string, { times: number; known: Finding }>();
 
-  constructor(session: Session, attempter: Attempter, report: ReportOf<"fuzz" | "shrink">, options: CorpusOptions) {
+  constructor(
+    session: Session,
+    attempter: Attempter,
+    report: ReportOf<"fuzz" | "shrink">,
+    options: CorpusOptions,
+    limits?: Limits,
+  ) {
     this.#session = session;
     this.#attempter = attempter;
     this.#report = report;
     this.#options = options;
+    this.#limits = limits;
     report.written = [];
   }
 
-  /** Where a scenario of this name goes. Outside scenarios/ it has no id, so that it is valid wherever it is moved to. */
-  #place(name: string): { path: string; shown: string; id?: string } {
-    const { folder } = this.#session.suite;
-    const { out } = this.#options;
-    const path = resolve(out ?? folder.path("scenarios/corpus"), `${name}.json`);
-    const below = relative(folder.path("scenarios"), path).replaceAll(sep, "/");
-    const shown =
-      out === undefined ? folder.shown(`scenarios/${below}`) : posix.join(out.replaceAll(sep, "/"), `${name}.json`);
-    return {
-      path,
-      shown,
-      id: below.startsWith("../") || isAbsolute(below) ? undefined : below.slice(0, -".json".length),
-    };
+  /** The earlier find that shows the same fault, by the grouping that reports use. */
+  #earlierLike({ script, divergence }: Attempt, findings = divergence?.findings ?? []): Finding | undefined {
+    const all = [...this.#found, ...asFind("", script, findings)];
+    const fault = groupFaults({ findings: all }).find((one) => one.findings.includes(this.#found.length));
+    return fault?.findings.map((index) => all[index]).find((finding) => finding?.scenario !== "");
   }
 
-  /** Never writes over a file. One that already holds this very script is left to stand for it. */
-  #write(kind: Kind, description: string, script: Script): { shown: string; id?: string } {
-    const stem = (kind.what === "view" ? kind.where : keyOfKind(kind))
-      .replace(/[^A-Za-z0-9]+/g, "-")
-      .slice(0, 60)
-      .replace(/^-|-$/g, "")
-      .toLowerCase();
-    for (let number = 1; ; number++) {
-      const place = this.#place(number > 1 ? `${stem}-${number}` : stem);
-      const text = scenarioText(place.id, description, script);
-      if (!existsSync(place.path)) {
-        mkdirSync(join(place.path, ".."), { recursive: true });
-        writeFileSync(place.path, text, { flag: "wx" });
-      }
-      if (holds(place.path, text)) return place;
+  #replay(script: Script, { divergence }: Attempt, fresh = false): Promise<Attempt> {
+    return this.#attempter.attempt(this.#limits?.applied(script) ?? script, {
+      laws: divergence?.law ? [divergence.law] : [],
+      fresh,
+    });
+  }
+
+  /** The plays in fresh processes that do not show the find again. */
+  async #failuresToRepeat(found: Attempt, tries: number): Promise<Attempt[]> {
+    const failures: Attempt[] = [];
+    for (let left = OF_REPEATING.includes(found.divergence?.law) ? 0 : tries; left > 0; left--) {
+      const again = await this.#replay(found.script, found, true);
+      if (!again.divergence) failures.push(again);
     }
+    return failures;
   }
 
-  #record(shrinker: Shrinker, kind: Kind, origin: string, from: number): void {
-    const { best, replays, minimal } = shrinker;
-    const { finding, law, kinds } = best.divergence as Divergence;
-    for (const seen of kinds.keys()) this.#seenKinds.add(seen);
+  /** Such a find is written as no scenario, since replaying that would pass. */
+  #recordUnsteady(found: Attempt, failures: readonly Attempt[], origin: string): void {
     const { first, second } = this.#attempter;
+    const firstVaried = failures.some(({ plays }) => playsDiffer(found.plays.expected, plays.expected));
+    const { name } = second && !firstVaried ? second : first;
+    const needsEarlierGame = failures.length === CONFIRMATIONS;
+    this.#attempter.leaks ||= needsEarlierGame;
+    const what = needsEarlierGame
+      ? "a difference needs an earlier game in the same process, and fresh ones do not show it. Look for a global that newGame and load do not reset"
+      : "a difference comes and goes in fresh processes. Look for a clock, an unseeded random number or a hash map's order";
+    if (this.#report.findings.some(({ engine, message }) => engine === name && message.startsWith(what))) return;
+    const { differences, omitted } = (found.divergence as Divergence).finding;
+    const repro = this.#session.commandLine(["selftest"], [name]);
+    this.#report.findings.push({
+      scenario: WHOLE_SUITE,
+      engine: name,
+      kind: "flaky",
+      message: `${what}. ${origin.replace(/,$/, "")}`,
+      differences,
+      omitted,
+      repro,
+    });
+  }
+
+  #record(shrinker: Shrinker, findings: Finding[], origin: string, from: number): void {
+    const { best, replays, minimal } = shrinker;
+    const [divergence, { first, second }] = [best.divergence as Divergence, this.#attempter];
+    const [kind, root] = [mainKind(divergence), findings[0] as Finding];
     const engines = second ? [first.name, second.name] : [first.name];
-    const description = `${origin} on ${engines.join(" against ")}: ${finding.check ?? finding.kind} at ${kind.where}.`;
-    const { shown, id } = this.#write(kind, description, best.script);
-    const repro =
-      id === undefined ? undefined : this.#session.commandLine([second && !law ? "diff" : "selftest", id], engines);
-    this.#report.findings.push({ ...finding, scenario: id ?? shown, source: shown, repro });
+    const description = `${origin} on ${engines.join(" against ")}: ${root.check ?? root.kind} at ${kind.where}.`;
+    const { shown, id } = writeFind(
+      this.#session.suite.folder,
+      this.#options.out,
+      kind.what === "view" ? kind.where : keyOfKind(kind),
+      description,
+      best.script,
+    );
+    const command = divergence.law || !second ? "selftest" : "diff";
+    const repro = id === undefined ? undefined : this.#session.commandLine([command, id], engines);
+    const placed = asFind(id ?? shown, best.script, findings).map((finding) => ({ ...finding, source: shown, repro }));
+    this.#found.push(...placed);
+    this.#report.findings.push(
+      placed[0] as Finding,
+      ...placed.slice(1).filter((other) => other.kind === "view" && isSameStep(other, placed[0] as Finding)),
+    );
     if (id === undefined) this.#report.warnings.push(`To replay ${shown}, move it into the suite's scenarios/ folder.`);
     this.#report.written?.push({ file: shown, commands: best.script.commands.length, from, replays, minimal });
     this.#session.progress({ kind: "note", text: `found ${keyOfKind(kind)}: ${shown}` });
   }
 
-  /** `origin` goes into the description. Shrinking stops at `deadline`, in the terms of `performance.now()`. */
-  async add(found: Attempt, origin: string, deadline = Number.POSITIVE_INFINITY): Promise<void> {
-    const [law, rough] = [found.divergence?.law, [...(found.divergence?.kinds.keys() ?? [])]];
-    // A fault that most runs meet would otherwise be pinpointed in each of them.
-    if (this.#seenKinds.has(rough.join()) || rough.every((kind) => this.#seenKinds.has(kind))) return;
+  /** Takes a find for one that is accepted, so that its like is not written either. */
+  async excuse(found: Attempt, id: string): Promise<void> {
+    const { script, divergence } = await this.#attempter.sharpened(found);
+    this.#found.push(...asFind(id, script, divergence?.findings ?? []).map((finding) => ({ ...finding, needs: [] })));
+  }
+
+  /**
+   * Gives the earlier find, where this one shows the same fault. `origin` goes into the description. Shrinking stops at
+   * `deadline`, in the terms of `performance.now()`.
+   */
+  async add(found: Attempt, origin: string, deadline = Number.POSITIVE_INFINITY): Promise<Finding | undefined> {
+    const { script, divergence } = found as Required<Attempt>;
+    const since = script.commands.slice(
+      script.commands.slice(0, -1).findLastIndex(({ kind }) => kind === "engine") + 1,
+    );
+    // A fault that most runs meet would otherwise be pinpointed in each of them. One step leaves nothing to pinpoint.
+    const isSharp = divergence.finding.kind !== "view" || (since.length <= 1 && opOf(since[0]) !== "tick");
+    const looks = `${keyOfKind(mainKind(divergence))} ${since.some(({ kind }) => kind === "tick")}`;
+    const repeats = this.#repeats.get(looks);
+    const ops = new Set(script.commands.map(opOf));
+    const isRepeat = repeats && repeats.times >= SHRUNK_ALIKE && repeats.known.needs?.every((op) => ops.has(op));
+    const known = isSharp ? this.#earlierLike(found) : isRepeat ? repeats.known : undefined;
+    if (known) return known;
+    const earlier = await this.#shrinkAndRecord(found, origin, deadline);
+    if (earlier && !isSharp) this.#repeats.set(looks, { times: (repeats?.times ?? 0) + 1, known: earlier });
+    return earlier;
+  }
+
+  async #shrinkAndRecord(found: Attempt, origin: string, deadline: number): Promise<Finding | undefined> {
     const { maxTests = DEFAULT_MAX_TESTS } = this.#options;
-    const replay = (script: Script): Promise<Attempt> => this.#attempter.attempt(script, { laws: law ? [law] : [] });
+    const { schema } = this.#session.suite;
+    const checks = schema && heldToFormats(schema);
     const mayGoOn = (replays: number): boolean => replays < maxTests && performance.now() < deadline;
-    const shrinkerOf = (attempt: Attempt): [Shrinker, Kind] => [
-      new Shrinker(attempt, replay, this.#session.suite.schema, mayGoOn),
-      mainKind(attempt.divergence as Divergence),
-    ];
-    let [shrinker, kind] = shrinkerOf(found);
+    const shrinkerOf = (attempt: Attempt, fresh = false): Shrinker =>
+      new Shrinker(attempt, (script) => this.#replay(script, found, fresh), checks, mayGoOn);
+    let shrinker = shrinkerOf(found);
+    let findings: Finding[];
     try {
-      [shrinker, kind] = shrinkerOf(await this.#attempter.sharpened(found));
-      if (!this.#seenKinds.has(keyOfKind(kind))) await shrinker.run();
-    } finally {
-      // Also on Ctrl-C, which keeps the find as small as it has become.
-      if (!this.#seenKinds.has(keyOfKind(kind))) this.#record(shrinker, kind, origin, found.script.commands.length);
-      this.#seenKinds.add(rough.join());
+      let failures = await this.#failuresToRepeat(found, 1);
+      if (failures.length > 0)
+        return void this.#recordUnsteady(
+          found,
+          [...failures, ...(await this.#failuresToRepeat(found, CONFIRMATIONS - 1))],
+          origin,
+        );
+      const sharpened = await this.#attempter.sharpened(found);
+      const known = opOf(sharpened.script.commands.at(-1)) === "tick" ? undefined : this.#earlierLike(sharpened);
+      if (known) return known;
+      for (const fresh of [false, true]) {
+        shrinker = shrinkerOf(sharpened, fresh);
+        await shrinker.run();
+        const earlier = this.#earlierLike(shrinker.best);
+        if (earlier) return earlier;
+        // What a used process has kept may have stood in for a command that was dropped.
+        failures = await this.#failuresToRepeat(shrinker.best, CONFIRMATIONS - 1);
+        if (failures.length === 0) break;
+      }
+      if (failures.length > 0) return void this.#recordUnsteady(shrinker.best, failures, origin);
+      findings = await this.#attempter.pinpointed(shrinker.best);
+    } catch (error) {
+      // Ctrl-C keeps the find as small as it has become.
+      if (!this.#earlierLike(shrinker.best))
+        this.#record(shrinker, shrinker.best.divergence?.findings ?? [], origin, found.script.commands.length);
+      throw error;
     }
+    const earlier = this.#earlierLike(shrinker.best, findings);
+    if (!earlier) this.#record(shrinker, findings, origin, found.script.commands.length);
+    return earlier;
   }
 }

@@ -1,4 +1,5 @@
 import type { Allowances } from "../compare/compare-view.js";
+import { patternsOf } from "../explain/faults.js";
 import { withCauses } from "../explain/with-causes.js";
 import type { Comparison } from "../judge/judge.js";
 import type { Finding } from "../model/finding.js";
@@ -21,6 +22,8 @@ export const keyOfKind = ({ what, ofFirstEngine, where }: Kind): string =>
 /** Where a play first went wrong. */
 export interface Divergence {
   finding: Finding;
+  /** All that differs there, the same one first. */
+  findings: Finding[];
   /** One for each field that differs, by its key. The first is the one that it goes by. */
   kinds: Map<string, Kind>;
   /** The determinism law that was being tried, with one engine. */
@@ -32,10 +35,18 @@ export function mainKind({ kinds }: Divergence): Kind {
   return kinds.values().next().value as Kind;
 }
 
-function placesOf({ commands }: Script, finding: Finding): string[] {
-  const paths = (finding.differences ?? []).map(({ path }) => path.replace(/\/\d+(?=\/|$)/g, "/*"));
+function placesOf({ start, commands }: Script, finding: Finding): string[] {
+  const paths = patternsOf(finding);
   const command = commands[finding.command ?? -1];
-  return paths.length > 0 ? paths : [command?.kind === "engine" ? command.op : (command?.kind ?? "start")];
+  const step = command?.kind === "engine" ? command.op : (command?.kind ?? "start");
+  // A shrunk save must break its loader in the same way, and not merely break it.
+  return paths.length > 0
+    ? paths
+    : [
+        start.fixture && finding.kind === "protocol"
+          ? `${step} ${finding.message.split("\n")[0]?.replace(/^.*error -?\d+: |\d+/g, "")}`
+          : step,
+      ];
 }
 
 export function divergenceOf(
@@ -43,9 +54,14 @@ export function divergenceOf(
   findings: Finding[],
   broken?: { law: CheckId; check: CheckId; sent: string },
 ): Divergence {
-  const first = { ...(withCauses(findings)[0] as Finding), mismatch: undefined };
+  // An event only tells of what the state shows.
+  const told = withCauses(findings).map((one) => ({ ...one, mismatch: undefined }) as Finding);
+  const isTelling = (one: Finding): boolean =>
+    one.channel !== "events" && one.at?.move === told[0]?.at?.move && one.engine === told[0]?.engine;
+  const first = (broken ? undefined : told.find(isTelling)) ?? (told[0] as Finding);
   const ofFirstEngine = !broken && engines.expected !== undefined && first.engine !== engines.actual.name;
-  const kinds = findings
+  const others = broken ? [] : told.filter((one) => one !== first);
+  const kinds = [first, ...told]
     .filter(({ engine }) => engine === first.engine)
     .flatMap((finding) =>
       placesOf(scenario, finding).map((where) => ({ what: broken ? "selftest" : finding.kind, ofFirstEngine, where })),
@@ -61,5 +77,11 @@ export function divergenceOf(
         rank: undefined,
       }
     : first;
-  return { finding, kinds: new Map(kinds.map((kind) => [keyOfKind(kind), kind])), law: broken?.law, allowances };
+  return {
+    finding,
+    findings: [finding, ...others],
+    kinds: new Map(kinds.map((kind) => [keyOfKind(kind), kind])),
+    law: broken?.law,
+    allowances,
+  };
 }

@@ -24,6 +24,9 @@ export class Experience {
   /** The suite's own scenarios, and drawn games that reached something new. */
   readonly suiteGames: Game[] = [];
   readonly drawnGames: Game[] = [];
+  /** For each op, how many runs it has led into a fault that was found already. */
+  readonly #wasted = new Map<string, number>();
+  #runs = 0;
   readonly #traits = new Set<string>();
   readonly #keepsRefusals: boolean;
 
@@ -36,7 +39,19 @@ export class Experience {
     items[items.length < most ? items.length : dice.between(0, most - 1)] = item;
   }
 
+  /** A run has only met a fault again, which needs these ops. */
+  wasted(ops: readonly string[]): void {
+    for (const op of ops) this.#wasted.set(op, (this.#wasted.get(op) ?? 0) + 1);
+  }
+
+  /** The ops to leave out of a run. A play ends at its first fault, which would hide all that lies behind it. */
+  avoided(dice: Dice): Set<string> {
+    const share = (wasted: number): number => Math.min(0.9, (10 * wasted) / (this.#runs + 1));
+    return new Set([...this.#wasted].filter(([, wasted]) => dice.chance(share(wasted))).map(([op]) => op));
+  }
+
   learn({ script, views, divergence }: Attempt, dice: Dice, fromSuite: boolean): void {
+    this.#runs++;
     const contents = new ViewContents(views);
     const traits = new Set(contents.traits);
     for (const command of script.commands) {

@@ -1,22 +1,30 @@
 import { randomInt } from "node:crypto";
-import { draftReport } from "../judge/draft-report.js";
-import { HarnessError } from "../model/harness-error.js";
-import type { Campaign, ReportOf } from "../model/report.js";
-import type { Command, Scenario, Start } from "../model/scenario.js";
-import { missingFeatures } from "../play/engine.js";
-import { inParallel } from "../play/in-parallel.js";
-import { planOf } from "../play/plan.js";
-import { recordingOutcomes, spread } from "../play/plan-edits.js";
-import type { Session, SessionOptions } from "../play/session.js";
-import { LAWS } from "../selftest/laws.js";
+import type { SessionOptions, Session } from "../play/session.js";
+import { type CorpusOptions, Corpus } from "./corpus.js";
+import { type LimitOptions, Limits } from "./limits.js";
+import type { ReportOf, Campaign } from "../model/report.js";
+import { type Attempter, type Attempt, bare } from "./attempt.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
-import { type Attempt, type Attempter, bare } from "./attempt.js";
-import { Corpus, type CorpusOptions } from "./corpus.js";
-import { Dice } from "./dice.js";
 import { Experience } from "./experience.js";
+import { heldToFormats } from "./formats.js";
+import { draftReport } from "../judge/draft-report.js";
+import { groupFaults } from "../explain/faults.js";
+import type { Command, Start, Scenario, Script } from "../model/scenario.js";
+import { recordingOutcomes, spread } from "../play/plan-edits.js";
+import { planOf } from "../play/plan.js";
+import { Dice } from "./dice.js";
 import { ScriptMaker } from "./script-maker.js";
+import type { JsonObject } from "../json/json.js";
+import { HarnessError } from "../model/harness-error.js";
+import { startFromSave, mutatedSave } from "./saves.js";
+import { inParallel } from "../play/in-parallel.js";
+import { missingFeatures } from "../play/engine.js";
+import { knownEntries } from "../judge/allowances.js";
+import { LAWS } from "../selftest/laws.js";
 
-export interface FuzzOptions extends SessionOptions, CorpusOptions {
+export interface FuzzOptions extends SessionOptions, CorpusOptions, LimitOptions {
+  startsOnly?: boolean;
+  saves?: boolean;
   seed?: number;
   runs?: number;
   /** Seconds. */
@@ -27,6 +35,8 @@ const DEFAULT_RUNS = 1000;
 /** Runs are drawn this many at a time, and learned from only between batches, so that `--jobs` changes none of them. */
 const BATCH = 32;
 const MAX_SUITE_GAMES = 100;
+/** With `--saves`, the engine's own are taken from this many drawn games, beside the suite's. */
+const DRAWN_SAVES = 12;
 const MAX_SUITE_COMMANDS = 1000;
 /** How long past `--time` a find may still be shrunk. */
 const SHRINK_GRACE_MS = 60_000;
@@ -42,6 +52,7 @@ export class Fuzzer {
   readonly #schema: EngineSchema;
   readonly #experience: Experience;
   readonly #corpus: Corpus;
+  readonly #limits: Limits;
   readonly #seed: number;
   readonly #began = performance.now();
   readonly #deadline: number;
@@ -53,12 +64,20 @@ export class Fuzzer {
     this.#session = session;
     this.#options = options;
     this.#attempter = attempter;
-    this.#schema = schema;
+    this.#schema = heldToFormats(schema);
+    this.#limits = new Limits(options, schema);
     this.#seed = options.seed ?? (options.shard ? 1 : randomInt(1e9));
     this.#deadline = this.#began + (options.time ?? Number.POSITIVE_INFINITY) * 1000;
-    this.#experience = new Experience([...(schema.ops?.keys() ?? [])], session.suite.config.refusalsChangeState);
+    this.#experience = new Experience(
+      options.startsOnly ? [] : [...(schema.ops?.keys() ?? [])].filter((op) => !this.#limits.without.has(op)),
+      session.suite.config.refusalsChangeState,
+    );
     this.report = { ...draftReport(session, "fuzz", [(second ?? first).name]), against: second && first.name };
-    this.#corpus = new Corpus(session, attempter, this.report, options);
+    this.#corpus = new Corpus(session, attempter, this.report, options, this.#limits);
+    this.report.notVerified.push(
+      ...this.#limits.notVerified,
+      ...(options.startsOnly ? ["all commands and ticks: --starts-only draws none"] : []),
+    );
   }
 
   get campaign(): Campaign {
@@ -70,7 +89,7 @@ export class Fuzzer {
     this.#session.progress({
       kind: "campaign",
       campaign: this.campaign,
-      finds: this.report.findings.length,
+      finds: groupFaults(this.report).length,
       seconds,
       last,
     });
@@ -95,12 +114,41 @@ export class Fuzzer {
       this.report.warnings.push(`Both engines gave an error for something that the schema allows: ${sharedError}`);
     }
     if (attempt.views.size > 0 && !fromSuite) this.#cleanRuns++;
-    if (divergence)
-      await this.#corpus.add(
-        attempt,
-        `Found by harness fuzz --seed ${this.#seed}, ${origin},`,
-        this.#deadline + SHRINK_GRACE_MS,
+    const found = `Found by harness fuzz --seed ${this.#seed}, ${origin},`;
+    const { needs = [], op } =
+      (divergence && (await this.#corpus.add(attempt, found, this.#deadline + SHRINK_GRACE_MS))) ?? {};
+    // Of a fault that shows in a tick, the commands that lead up to it are the cheaper thing to do without.
+    const commands = needs.filter((one) => one !== "tick");
+    if (op !== undefined) this.#experience.wasted(op === "tick" && commands.length > 0 ? commands : [op]);
+  }
+
+  /** What draws a run of `--saves`: a save of the suite's or of the engine's own, damaged, and some play from it. */
+  async #damagedSaves(maker: ScriptMaker, scenarios: readonly Scenario[]): Promise<(dice: Dice) => Script> {
+    const fixtures = scenarios.flatMap(({ start: { fixture, options, refusal } }) =>
+      fixture && !refusal ? { bytes: Buffer.from(fixture.base64(), "base64"), name: fixture.name, options } : [],
+    );
+    const games = [
+      ...this.#experience.suiteGames.map(({ script }) => script),
+      ...Array.from({ length: DRAWN_SAVES }, (_, i) => maker.make(new Dice(this.#seed, "save", i))),
+    ];
+    const saves: { bytes: Buffer; name: string; options: JsonObject }[] = [...fixtures];
+    for (const game of games) {
+      const bytes = await this.#attempter.saveAfter(this.#limits.applied(game));
+      if (bytes) saves.push({ bytes, name: "save", options: {} });
+    }
+    if (saves.length === 0)
+      throw new HarnessError(
+        `--saves has nothing to start from: no scenario has a fixture, and ${this.#attempter.first.name} gives no save.`,
       );
+    return (dice) => {
+      const { bytes, name, options } = dice.pick(saves) as (typeof saves)[number];
+      const script = maker.continued(
+        { start: startFromSave(mutatedSave(bytes, dice), name, options), commands: [] },
+        dice,
+        dice.pick(this.#experience.suiteGames)?.contents,
+      );
+      return { ...script, commands: script.commands.slice(0, 12) };
+    };
   }
 
   /** Plays items in parallel until the time is up, and takes their attempts in order: on Ctrl-C, too, for the finds among them. */
@@ -126,6 +174,7 @@ export class Fuzzer {
     const usable: Scenario[] = [];
     for (const position of spread(0, scenarios.length, MAX_SUITE_GAMES)) {
       const scenario = scenarios[position - 1] as Scenario;
+      if (scenario.start.fixture && this.#limits.sets("newGame")) continue;
       if (!(await missingFeatures(scenario, [this.#attempter.first, this.#attempter.second]))) usable.push(scenario);
     }
     return usable;
@@ -134,24 +183,35 @@ export class Fuzzer {
   async run(): Promise<void> {
     const scenarios = await this.#suiteScenarios();
     const abilities = { ticks: false, reloads: false };
-    const maker = new ScriptMaker(this.#schema, scenarios, this.#experience, abilities);
-    for (const keyword of maker.arbitraries.unsupported) {
+    const maker = new ScriptMaker(this.#schema, scenarios, this.#experience, abilities, this.#limits);
+    const { startsOnly, saves } = this.#options;
+    for (const keyword of maker.drawer.unsupported) {
       this.report.warnings.push(
         `schema.json: values are not drawn from ${keyword}; those that break it are only drawn again.`,
       );
     }
     const start = scenarios.find((scenario) => !scenario.start.refusal)?.start ?? maker.start(new Dice(this.#seed));
-    abilities.ticks = await this.#canDo({ kind: "tick", dt: 1, times: 1 }, start, "ticks");
-    abilities.reloads = await this.#canDo({ kind: "reload" }, start, "reloads");
+    const isWanted = (kind: string): boolean => !startsOnly && !this.#limits.without.has(kind);
+    abilities.ticks = isWanted("tick") && (await this.#canDo({ kind: "tick", dt: 1, times: 1 }, start, "ticks"));
+    abilities.reloads = isWanted("reload") && (await this.#canDo({ kind: "reload" }, start, "reloads"));
     const playable = ({ kind }: Command): boolean => kind !== "reload" || abilities.reloads;
+    const { name } = this.#attempter.second ?? this.#attempter.first;
+    const isExcused = (id: string): boolean =>
+      knownEntries(this.#session.suite, id, name).some(({ path }) => path === undefined);
     await this.#playAll(
-      scenarios,
+      startsOnly ? [] : scenarios.toSorted((a, b) => Number(isExcused(b.id)) - Number(isExcused(a.id))),
       (scenario) =>
         this.#attempter.attempt(
-          bare({ ...scenario, commands: scenario.commands.slice(0, MAX_SUITE_COMMANDS).filter(playable) }),
+          this.#limits.applied(
+            bare({ ...scenario, commands: scenario.commands.slice(0, MAX_SUITE_COMMANDS).filter(playable) }),
+          ),
         ),
-      (attempt, { id }) => this.#take(attempt, `in ${id}`, true),
+      (attempt, { id }) =>
+        attempt.divergence && isExcused(id) ? this.#corpus.excuse(attempt, id) : this.#take(attempt, `in ${id}`, true),
     );
+    const draw = saves
+      ? await this.#damagedSaves(maker, scenarios)
+      : (dice: Dice): Script => (startsOnly ? maker.startOnly(dice) : maker.make(dice));
     const {
       runs = this.#options.time === undefined ? DEFAULT_RUNS : Number.POSITIVE_INFINITY,
       shard = { index: 1, count: 1 },
@@ -166,8 +226,8 @@ export class Fuzzer {
       );
       const attemptRun = (number: number): Promise<Attempt> => {
         const dice = new Dice(this.#seed, number);
-        const script = maker.make(dice);
-        const law = dice.weighted(LAWS, ({ id }) => (COSTLY_LAWS.includes(id) ? 1 : 3));
+        const script = this.#limits.applied(draw(dice));
+        const law = saves ? undefined : dice.weighted(LAWS, ({ id }) => (COSTLY_LAWS.includes(id) ? 1 : 3));
         return this.#attempter.attempt(script, { laws: law ? [law.id] : [], dice });
       };
       await this.#playAll(numbers, attemptRun, (attempt, number) => {

@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import type { Json, JsonObject } from "../json/json.js";
+import { patternOf } from "../suite/library-schemas.js";
+import { FORMATTED } from "./formats.js";
 
 type Weighted<T> = [weight: number, arbitrary: fc.Arbitrary<T>];
 
@@ -74,7 +76,8 @@ export function numbers(schema: JsonObject, whole: boolean): fc.Arbitrary<number
 
 /** Throws for a pattern that fast-check cannot draw from. */
 export function strings(schema: JsonObject): fc.Arbitrary<string> {
-  if (typeof schema.pattern === "string") return fc.stringMatching(new RegExp(schema.pattern, "u"));
+  if (Object.hasOwn(FORMATTED, String(schema.format))) return FORMATTED[String(schema.format)] as fc.Arbitrary<string>;
+  if (typeof schema.pattern === "string") return fc.stringMatching(patternOf(schema.pattern));
   const minLength = numeric(schema.minLength) ?? 0;
   const maxLength = Math.max(minLength, Math.min(numeric(schema.maxLength) ?? 24, 1000));
   const awkward = fc.constantFrom(..."aZ09 _-.,'\"\\/éİıßñ€中😀");

@@ -1,15 +1,27 @@
-import type fc from "fast-check";
 import { child, type Json, type JsonObject } from "../json/json.js";
+import { toPointer } from "../json/pointer.js";
+import { HarnessError } from "../model/harness-error.js";
 import type { Command, Script, Start, TickCommand } from "../model/scenario.js";
 import type { SchemaCheck } from "../suite/compile-schema.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
-import { Arbitraries } from "./arbitraries.js";
-import type { Dice } from "./dice.js";
-import type { Experience, Game } from "./experience.js";
+import { Dice } from "./dice.js";
+import { Drawer } from "./drawer.js";
+import type { Experience } from "./experience.js";
+import type { Limits } from "./limits.js";
 import type { ViewContents } from "./view-contents.js";
 
 /** How often a value is drawn again when the schema refuses it. */
 const TRIES = 30;
+/** The shares of runs that are only a start, that use only a few of the ops, and that have a burst of one. */
+const [STARTS, FEW_OPS, BURSTS] = [0.2, 0.35, 0.2];
+const MAX_BURST = 140;
+
+/** What one run draws from. */
+interface Run {
+  dice: Dice;
+  ops: string[];
+  contents?: ViewContents;
+}
 
 export interface Abilities {
   ticks: boolean;
@@ -26,32 +38,56 @@ function valid<T extends Json>(check: SchemaCheck | undefined, draw: (attempt: n
 
 /** Draws scripts from the schema, from the suite's scenarios and from experience. Every one is valid under the schema. */
 export class ScriptMaker {
-  readonly arbitraries: Arbitraries;
+  readonly drawer: Drawer;
+  readonly #limits: Limits;
   readonly #schema: EngineSchema;
   readonly #experience: Experience;
   readonly #abilities: Abilities;
   readonly #starts: Start[];
   readonly #ticks: TickCommand[];
-  readonly #args: Map<string, fc.Arbitrary<JsonObject>>;
-  readonly #newGame: fc.Arbitrary<JsonObject> | undefined;
-  readonly #input: fc.Arbitrary<Json> | undefined;
+  readonly #args: Map<string, (dice: Dice) => Json>;
+  readonly #newGame: ((dice: Dice) => Json) | undefined;
+  readonly #input: ((dice: Dice) => Json) | undefined;
 
-  constructor(schema: EngineSchema, scenarios: readonly Script[], experience: Experience, abilities: Abilities) {
-    this.arbitraries = new Arbitraries(schema.document);
+  constructor(
+    schema: EngineSchema,
+    scenarios: readonly Script[],
+    experience: Experience,
+    abilities: Abilities,
+    limits: Limits,
+  ) {
+    this.drawer = new Drawer(schema.document);
+    this.#limits = limits;
     this.#schema = schema;
     this.#experience = experience;
     this.#abilities = abilities;
     this.#starts = scenarios.map(({ start }) => start).filter(({ refusal }) => !refusal);
     this.#ticks = scenarios.flatMap(({ commands }) => commands.filter((command) => command.kind === "tick"));
-    this.#args = new Map([...(schema.ops?.keys() ?? [])].map((op) => [op, this.arbitraries.object("ops", op)]));
-    this.#newGame = schema.newGame && this.arbitraries.object("newGame");
-    this.#input = schema.input && this.arbitraries.value("input");
+    this.#args = new Map([...experience.ops.keys()].map((op) => [op, this.drawer.of("ops", op)]));
+    this.#newGame = schema.newGame && this.drawer.of("newGame");
+    this.#input = schema.input && this.drawer.of("input");
+    this.#assertSettingsFit(schema.newGame, this.#newGame, "newGame");
+    this.#assertSettingsFit(schema.input, this.#input, "input");
+    for (const [op, draw] of this.#args) this.#assertSettingsFit(schema.ops?.get(op), draw, "ops", op);
   }
 
-  start(dice: Dice): Start {
-    const [arbitrary, known] = [this.#newGame, dice.pick(this.#starts)];
-    const options =
-      arbitrary && !(known && dice.chance(0.2)) ? valid(this.#schema.newGame, () => dice.draw(arbitrary)) : undefined;
+  #assertSettingsFit(
+    check: SchemaCheck | undefined,
+    draw: ((dice: Dice) => Json) | undefined,
+    ...part: string[]
+  ): void {
+    const drawn = (attempt: number): Json => this.#limits.settled(draw?.(new Dice(attempt)) ?? {}, ...part);
+    if (this.#limits.sets(...part) && valid(check, drawn) === undefined)
+      throw new HarnessError(
+        `With --set, ${toPointer(part)} no longer fits schema.json: ${check?.(drawn(0), "it")[0]?.message}`,
+      );
+  }
+
+  /** `anew` is for a start that is the whole run, which the suite's own have been already. */
+  start(dice: Dice, anew = false): Start {
+    const [draw, known] = [this.#newGame, dice.pick(this.#starts)];
+    const drawn = (): JsonObject => this.#limits.settled(draw?.(dice) as JsonObject, "newGame");
+    const options = draw && !(known && !anew && dice.chance(0.2)) ? valid(this.#schema.newGame, drawn) : undefined;
     return options ? { options } : (known ?? { options: {} });
   }
 
@@ -86,60 +122,66 @@ export class ScriptMaker {
     return Object.fromEntries(Object.entries(drawn).map(([key, blind]) => [key, field(key, blind)]));
   }
 
-  #engineCommand(
-    dice: Dice,
-    earlier: readonly Command[],
-    contents: ViewContents | undefined,
-    wanted?: string,
-  ): Command | undefined {
-    const seldomAccepted = ([, { accepted, refused }]: [string, { accepted: number; refused: number }]): number =>
-      Math.min(4, Math.sqrt((accepted + refused + 1) / (accepted + 1)));
-    const op = wanted ?? dice.weighted([...this.#experience.ops], seldomAccepted)?.[0] ?? "";
-    const arbitrary = this.#args.get(op);
-    if (!arbitrary) return undefined;
+  #engineCommand({ dice, ops, contents }: Run, earlier: readonly Command[], wanted?: string): Command | undefined {
+    const seldomAccepted = (op: string): number => {
+      const { accepted = 0, refused = 0 } = this.#experience.ops.get(op) ?? {};
+      return Math.min(4, Math.sqrt((accepted + refused + 1) / (accepted + 1)));
+    };
+    const op = wanted ?? dice.weighted(ops, seldomAccepted) ?? "";
+    const draw = this.#args.get(op);
+    if (!draw) return undefined;
     const recent = earlier.slice(-8).flatMap((command) => (command.kind === "engine" ? [command.args] : []));
     const steers = dice.chance(0.7);
     const args = valid(this.#schema.ops?.get(op), (attempt) => {
-      const drawn = dice.draw(arbitrary);
-      return steers && attempt < TRIES / 2 ? this.#steered(drawn, op, dice, recent, contents) : drawn;
+      const drawn = draw(dice) as JsonObject;
+      return this.#limits.settled(
+        steers && attempt < TRIES / 2 ? this.#steered(drawn, op, dice, recent, contents) : drawn,
+        "ops",
+        op,
+      );
     });
     return args && { kind: "engine", op, args };
   }
 
   /** Steps are of the sizes that the suite uses, since no schema says which an engine takes. */
   #tick(dice: Dice): TickCommand {
-    const [model, arbitrary] = [dice.pick(this.#ticks), this.#input];
-    const drawn = arbitrary && dice.chance(0.85) ? valid(this.#schema.input, () => dice.draw(arbitrary)) : undefined;
+    const [model, draw] = [dice.pick(this.#ticks), this.#input];
+    const drawn =
+      draw && dice.chance(0.85)
+        ? valid(this.#schema.input, () => this.#limits.settled(draw(dice), "input"))
+        : undefined;
     const times = dice.scale(Math.min(2000, Math.max(100, 2 * (model?.times ?? 0))));
     return { kind: "tick", dt: model?.dt ?? 1, times, input: drawn === undefined ? model?.input : drawn };
   }
 
-  #command(dice: Dice, earlier: readonly Command[], contents: ViewContents | undefined): Command | undefined {
-    const { ticks, reloads } = this.#abilities;
+  #command(run: Run, earlier: readonly Command[]): Command | undefined {
+    const [{ dice }, { ticks, reloads }] = [run, this.#abilities];
     const tickShare = this.#args.size === 0 ? 0.95 : this.#starts.length > 0 && this.#ticks.length === 0 ? 0.02 : 0.2;
     if (ticks && dice.chance(tickShare)) return this.#tick(dice);
     if (reloads && dice.chance(0.03)) return { kind: "reload" };
-    // The same op again and again finds the limits of what can be had.
     const last = earlier.at(-1);
-    return this.#engineCommand(
-      dice,
-      earlier,
-      contents,
-      last?.kind === "engine" && dice.chance(0.25) ? last.op : undefined,
+    return this.#engineCommand(run, earlier, last?.kind === "engine" && dice.chance(0.25) ? last.op : undefined);
+  }
+
+  /** The same op again and again finds the limits of what can be had. */
+  #burst(run: Run, earlier: readonly Command[]): Command[] {
+    const [{ dice }, first] = [run, this.#engineCommand(run, earlier)];
+    if (first?.kind !== "engine") return [];
+    const repeats = dice.chance(0.5);
+    return Array.from({ length: dice.between(10, dice.chance(0.7) ? 40 : MAX_BURST) }, () =>
+      repeats ? first : (this.#engineCommand(run, [], first.op) ?? first),
     );
   }
 
-  #mutated({ script, contents }: Game, dice: Dice): Script {
+  #mutated(script: Script, run: Run): Script {
+    const { dice } = run;
     const commands = script.commands.slice(0, dice.chance(0.5) ? undefined : dice.between(0, script.commands.length));
     for (let edits = dice.between(1, 5); edits > 0 && commands.length > 0; edits--) {
       const at = dice.between(0, commands.length - 1);
       const old = commands[at] as Command;
       const earlier = commands.slice(0, at + 1);
-      const redrawn =
-        old.kind === "engine"
-          ? this.#engineCommand(dice, earlier, contents, old.op)
-          : this.#command(dice, earlier, contents);
-      const added = this.#command(dice, earlier, contents);
+      const redrawn = old.kind === "engine" ? this.#engineCommand(run, earlier, old.op) : this.#command(run, earlier);
+      const added = this.#command(run, earlier);
       const replacement = dice.pick([[], [old, old], [redrawn], [redrawn], [old, added], [old, added]]) ?? [];
       commands.splice(at, 1, ...replacement.filter((command) => command !== undefined));
     }
@@ -147,22 +189,38 @@ export class ScriptMaker {
     return { ...script, start: reseeds ? this.start(dice) : script.start, commands };
   }
 
+  startOnly(dice: Dice): Script {
+    return { start: this.start(dice, true), commands: [], checkpointEvery: "command" };
+  }
+
+  /** A script that goes on from this one. The ops that lead to a fault which is found already are left out ever more often. */
+  continued(base: Script, dice: Dice, contents?: ViewContents): Script {
+    const avoided = this.#experience.avoided(dice);
+    const all = [...this.#args.keys()].filter((op) => !avoided.has(op));
+    const ops = dice.chance(FEW_OPS)
+      ? Array.from({ length: dice.between(1, 3) }, () => dice.pick(all) ?? []).flat()
+      : all;
+    const [run, commands] = [{ dice, ops, contents }, [...base.commands]];
+    const length = dice.between(4, 40);
+    const burstAt = dice.chance(BURSTS) ? dice.between(0, length - 1) : -1;
+    for (let added = 0; added < length; added++)
+      commands.push(...(added === burstAt ? this.#burst(run, commands) : [this.#command(run, commands) ?? []].flat()));
+    const kept = commands.filter((command) => !avoided.has(command.kind === "engine" ? command.op : command.kind));
+    return { start: base.start, requires: base.requires, commands: kept, checkpointEvery: "command" };
+  }
+
   make(dice: Dice): Script {
+    if (this.#newGame && dice.chance(STARTS)) return this.startOnly(dice);
     const { suiteGames, drawnGames } = this.#experience;
     const game = dice.chance(0.25)
       ? undefined
       : (dice.pick(dice.chance(0.5) ? suiteGames : drawnGames) ?? dice.pick(suiteGames));
-    const base = game
-      ? dice.chance(0.5)
-        ? game.script
-        : this.#mutated(game, dice)
-      : { start: this.start(dice), commands: [] };
     const contents = (game ?? dice.pick(drawnGames) ?? dice.pick(suiteGames))?.contents;
-    const commands = [...base.commands];
-    for (let more = dice.between(4, 40); more > 0; more--) {
-      const command = this.#command(dice, commands, contents);
-      if (command) commands.push(command);
-    }
-    return { start: base.start, commands, checkpointEvery: "command" };
+    if (!game) return this.continued({ start: this.start(dice), commands: [] }, dice, contents);
+    return this.continued(
+      dice.chance(0.5) ? game.script : this.#mutated(game.script, { dice, ops: [...this.#args.keys()], contents }),
+      dice,
+      contents,
+    );
   }
 }

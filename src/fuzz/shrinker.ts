@@ -6,9 +6,13 @@ import type { EngineSchema } from "../suite/engine-schema.js";
 import type { Attempt } from "./attempt.js";
 import { keyOfKind, mainKind } from "./divergence.js";
 import { dropRuns, dropRunsOf, type Shortening } from "./drop-runs.js";
-import { lower, simplify } from "./simplify.js";
+import { asJsonSave, startFromSave } from "./saves.js";
+import { lower, simplify, simplifyItems } from "./simplify.js";
 
 export const DEFAULT_MAX_TESTS = 4000;
+
+/** A save is shrunk for this many replays, since most of a large one is needed to load at all. */
+const MAX_SAVE_TESTS = 600;
 
 /** Thrown through the passes when no more replays may be made. */
 class OutOfTests extends Error {}
@@ -17,7 +21,13 @@ const isRefused = (command: Command): boolean => "refusal" in command && command
 
 /** Refusals follow from the rest, so they are no part of what tells two candidates apart. */
 const keyOf = ({ start, commands }: Script): string =>
-  digestOfText(JSON.stringify([start.options, commands.map((command) => ({ ...command, refusal: undefined }))]));
+  digestOfText(
+    JSON.stringify([
+      start.options,
+      start.fixture?.path === "" && start.fixture.base64(),
+      commands.map((command) => ({ ...command, refusal: undefined })),
+    ]),
+  );
 
 /** Makes a find small, keeping a candidate only if it diverges in the same way. */
 export class Shrinker {
@@ -110,6 +120,27 @@ export class Shrinker {
       await this.#simplify(command.input, this.#schema?.input, (input) => place({ input }));
   }
 
+  /** Only of a save that the campaign made. */
+  async #shrinkSave(): Promise<void> {
+    const { fixture, options } = this.best.script.start;
+    if (fixture?.path !== "") return;
+    const [bytes, last] = [Buffer.from(fixture.base64(), "base64"), this.replays + MAX_SAVE_TESTS];
+    const offer = async (save: () => Buffer): Promise<boolean> =>
+      this.replays < last && this.#offer({ start: startFromSave(save(), fixture.name, options) });
+    const json = asJsonSave(bytes);
+    if (json)
+      return simplify(
+        json.value,
+        (value) => offer(() => json.write(value)),
+        () => this.replays < last,
+        false,
+      );
+    const blocks = Array.from({ length: Math.min(256, bytes.length) }, (_, i) => i).map((i, _, { length }) =>
+      bytes.subarray(Math.floor((i * bytes.length) / length), Math.floor(((i + 1) * bytes.length) / length)),
+    );
+    await simplifyItems(blocks, (kept) => offer(() => Buffer.concat(kept)));
+  }
+
   async #dropUntilMinimal(): Promise<void> {
     for (let before: Attempt | undefined; before !== this.best; ) {
       before = this.best;
@@ -124,6 +155,7 @@ export class Shrinker {
       await dropRuns(this.#shortening);
       await this.#dropUntilMinimal();
       for (let index = this.#commands.length - 1; index >= 0; index--) await this.#simplifyCommand(index);
+      await this.#shrinkSave();
       const { start } = this.best.script;
       const check = start.fixture ? this.#schema?.load : this.#schema?.newGame;
       await this.#simplify(start.options, check, (options) => ({

@@ -1,6 +1,8 @@
 import { isObject, type Json } from "../json/json.js";
 import { dropRuns } from "./drop-runs.js";
 
+const MAX_LIFTS = 24;
+
 /** Tries a value in the place of the one being simplified. Says whether it was kept. */
 export type Offer<T> = (value: T) => Promise<boolean>;
 
@@ -36,7 +38,7 @@ async function simplifyNumber(value: number, offer: Offer<Json>, allowed: (value
   await lower(whole, goal, offer);
 }
 
-async function simplifyItems<T>(items: T[], offer: Offer<T[]>): Promise<T[]> {
+export async function simplifyItems<T>(items: T[], offer: Offer<T[]>): Promise<T[]> {
   let kept = items;
   if (kept.length > 0 && (await offer([]))) return [];
   const keep = async (candidate: T[]): Promise<boolean> => {
@@ -47,8 +49,26 @@ async function simplifyItems<T>(items: T[], offer: Offer<T[]>): Promise<T[]> {
   return kept;
 }
 
-/** Offers simpler versions of a value: fewer members and items, shorter text, numbers nearer to zero. */
-export async function simplify(value: Json, offer: Offer<Json>, allowed: (value: Json) => boolean): Promise<void> {
+/** The parts of a value, down to three levels: the operands of an expression may lie in a list in an object. */
+function partsOf(value: Json, depth = 3): Json[] {
+  const members = typeof value === "object" && value !== null && depth > 0 ? Object.values(value) : [];
+  return [...members, ...members.flatMap((member) => partsOf(member, depth - 1))];
+}
+
+/** Puts a part of a nested value in its place, for as long as one is kept. Gives what is left. */
+async function lifted(value: Json, offer: Offer<Json>, allowed: (value: Json) => boolean): Promise<Json> {
+  for (const part of partsOf(value).slice(0, MAX_LIFTS))
+    if (allowed(part) && (await offer(part))) return lifted(part, offer, allowed);
+  return value;
+}
+
+/** Offers simpler versions of a value: fewer members and items, a part for the whole, shorter text, numbers nearer to zero. */
+export async function simplify(
+  value: Json,
+  offer: Offer<Json>,
+  allowed: (value: Json) => boolean,
+  lifts = true,
+): Promise<void> {
   if (typeof value === "number") await simplifyNumber(value, offer, allowed);
   else if (typeof value === "string") await simplifyItems([...value], (characters) => offer(characters.join("")));
   else if (value === true) await offer(false);
@@ -63,7 +83,13 @@ export async function simplify(value: Json, offer: Offer<Json>, allowed: (value:
         if (await offer(build(candidate))) members = candidate;
         return members === candidate;
       };
-      await simplify(member, offerMember, (simpler) => allowed(build(withMember(simpler))));
+      const allowsMember = (simpler: Json): boolean => allowed(build(withMember(simpler)));
+      await simplify(
+        lifts ? await lifted(member, offerMember, allowsMember) : member,
+        offerMember,
+        allowsMember,
+        lifts,
+      );
     }
   }
 }

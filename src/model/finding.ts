@@ -94,6 +94,8 @@ export interface SavedFinding extends Inside {
   alone?: string | null;
   /** `tooLarge` says that an engine gave one that is not kept. */
   pictures?: { expected?: Picture; actual?: Picture; tooLarge?: true };
+  /** Of a find of `fuzz` or `shrink`: the ops of its shrunk scenario, all of which it needs. */
+  needs?: string[];
   /** The id of the self-test's check. */
   check?: string;
   /** What the self-test sent, and what it suggests. */
@@ -145,7 +147,7 @@ export type Case<All, Needed extends keyof All, Optional extends keyof All> = Re
 
 type Members = SavedFinding & Unsaved;
 type Always = "scenario" | "engine" | "kind" | "message";
-type Anywhere = "source" | "rules" | "repro" | "known" | "why";
+type Anywhere = "needs" | "source" | "rules" | "repro" | "known" | "why";
 type AtStep = "command" | "tick" | "op" | "afterReload" | "at" | "after";
 type InPlay = Anywhere | AtStep | keyof Inside | "label" | "channel" | "differences" | "omitted" | "alone" | "log";
 type OfCauses = "cause" | "hints" | "unconfirmed" | "mismatch";

@@ -54,6 +54,8 @@ export interface Script {
   checkpointEvery?: number | "command";
   /** Its commands' outcomes go on a stream, and are asserted only where a command must be refused. */
   outcomes?: "locked";
+  /** The features that an engine must have to play it. */
+  requires?: string[];
 }
 
 export interface Scenario extends Script {

@@ -1,3 +1,5 @@
+import { patternsOf } from "../explain/faults.js";
+import { WHOLE_SUITE } from "../model/finding.js";
 import type { Change, Report, ScenarioResult, Status } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
 
@@ -85,7 +87,13 @@ export function summaryLines(report: Report): string[] {
   const open = findings.filter(({ known }) => !known);
   const files = written.map(({ file, commands, from, replays, minimal }) => {
     const limit = minimal ? "" : "; it may not be minimal, as the shrinking was cut short";
-    return `Wrote ${file}: ${count(commands, "command")}, from ${from}, in ${count(replays, "replay")}${limit}.`;
+    const root = open.find(({ source, needs }) => needs && source === file);
+    const where =
+      root?.tick === undefined ? "" : root.command === undefined ? " at the start" : ` at tick ${root.tick}`;
+    const what = root
+      ? ` ${root.check ?? patternsOf(root)[0] ?? `${root.kind} of ${root.op ?? "the start"}`}${where}${root.cause ? `: ${root.cause.id}` : ""}.`
+      : "";
+    return `Wrote ${file}: ${count(commands, "command")}, from ${from}, in ${count(replays, "replay")}${limit}.${what}`;
   });
   if (command === "update") return [updateLine(report)];
   if (report.logs) return logLines(report.logs);
@@ -103,7 +111,7 @@ export function summaryLines(report: Report): string[] {
   if (campaign)
     return [
       ...files,
-      `${count(campaign.runs, "run")} with --seed ${campaign.seed}: ${count(written.length || open.length, "find")}.`,
+      `${count(campaign.runs, "run")} with --seed ${campaign.seed}: ${count(written.length + open.filter(({ scenario }) => scenario === WHOLE_SUITE).length || open.length, "find")}.`,
     ];
   if (report.lines)
     return [`The scenarios run ${report.lines.run} of ${count(report.lines.total, "line")} of ${engines[0]}.`];

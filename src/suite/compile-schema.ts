@@ -1,7 +1,8 @@
-import { Ajv2020, type AnySchema } from "ajv/dist/2020.js";
+import { Ajv2020, type AnySchema, type Format } from "ajv/dist/2020.js";
 import type { Json } from "../json/json.js";
 import { HarnessError } from "../model/harness-error.js";
 import { type Violation, violations } from "../model/schema-errors.js";
+import { patternOf } from "./library-schemas.js";
 
 /** How a value breaks a schema. `subject` names the value as a whole. */
 export type SchemaCheck = (value: Json, subject: string) => Violation[];
@@ -11,7 +12,8 @@ export class SchemaCompiler {
   readonly #ajv: Ajv2020;
   #warn: (message: string) => void = () => {};
 
-  constructor() {
+  /** A `format` is only a note, unless it is one of `formats`. */
+  constructor(formats?: Record<string, Format>) {
     const ignore = (): void => {};
     this.#ajv = new Ajv2020({
       $data: true,
@@ -20,13 +22,14 @@ export class SchemaCompiler {
       ownProperties: true,
       strict: false,
       strictSchema: "log",
-      validateFormats: false,
+      validateFormats: formats !== undefined,
+      formats,
       // Compiling already refuses a keyword of the wrong type, at a fraction of the meta-schema's cost.
       validateSchema: false,
       meta: false,
       addUsedSchema: false,
       multipleOfPrecision: 9,
-      code: { optimize: false },
+      code: { optimize: false, regExp: Object.assign((source: string) => patternOf(source), { code: "" }) },
       logger: {
         log: ignore,
         error: ignore,

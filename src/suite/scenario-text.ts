@@ -31,11 +31,7 @@ export function writtenCommand(command: Command): object {
 }
 
 /** A scenario file, one command a line. */
-export function scenarioText(
-  id: string | undefined,
-  description: string,
-  script: Script & { requires?: string[] },
-): string {
+export function scenarioText(id: string | undefined, description: string, script: Script): string {
   const { fixture, options, refusal } = script.start;
   const start = {
     ...(fixture ? { fixture: fixture.path, ...options } : { newGame: options }),
