@@ -55,6 +55,21 @@ jobs:
           path: report.html
           overwrite: true
 
+  changes:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    steps:
+      # A pull request is checked out as its merge, whose first parent is the base.
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 2
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: npm ci
+      - run: npx --no-install harness changes HEAD^1 --report changes.md
+      - run: cat changes.md >> "$GITHUB_STEP_SUMMARY"
+
   fuzz:
     if: github.event_name == 'schedule'
     runs-on: ubuntu-latest

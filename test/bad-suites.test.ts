@@ -58,7 +58,8 @@ describe.concurrent("a bad suite exits 2 with the place, the cause and the next 
     [config({ channels: { label: {} } }), 'the name "label"'],
     [config({ values: "none", channels: { state: { tolerance: [{ path: "", relative: 1 }] } } }), "stores none"],
     [{ "known.json": [{ engine: "port", scenario: "a", why: "x" }] }, 'exactly one of "path", "from", "kind"'],
-    [{ "expected/a.json": "<<<<<<< HEAD" }, "restored from version control"],
+    [{ "expected/a.json": "{" }, "restored from version control"],
+    [{ "scenarios/a.json": "<<<<<<< HEAD" }, "a.json:1:1: a merge has left its conflict markers"],
     [{ "expected/a.json": { format: 2 } }, "newer engine-harness"],
   ])("%#: $1", async ([files, message], { expect }) => {
     const project = suite({ files, prelude: "fs.writeFileSync('started', '');" });

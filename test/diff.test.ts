@@ -65,7 +65,7 @@ describe("diff", () => {
     });
     expect((await diff("part", "port")).report).toMatchObject({
       ok: true,
-      notVerified: [expect.stringContaining('"state"')],
+      notVerified: [expect.stringContaining('"state"'), expect.stringContaining("between checkpoints")],
     });
   });
 });

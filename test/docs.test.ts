@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLI, Project, ROOT } from "./support/harness.js";
+import { GIT_ENV } from "./support/starter.js";
 import { has } from "./support/toolchain.js";
 import { towerSuite } from "./support/tower.js";
 
@@ -16,15 +17,16 @@ const PAGES = ["README.md", "spec.md", ...MANUAL, ...below("examples").map((fold
 const python = has("Python", ["python3", "--version"]);
 
 describe.skipIf(!python || process.platform === "win32")("the commands run as they stand", () => {
+  // Those that wait for a person are run by guarding.slow.test.ts and debug.slow.test.ts.
   // kits.test.ts runs those of kits.md in every language, and package.test.ts those that install.
-  const isRun = (line: string) => /^(harness|cd|sed) /.test(line) && !line.includes("engine-harness");
+  const isRun = (line: string) => /^(harness|cd|sed|git|mv|python3) /.test(line) && !/--watch|--under|--wait/.test(line) && !line.includes("engine-harness");
   const commandsOf = (page: string) => blocks(page, "sh").flatMap((block) => block.split("\n").filter(isRun));
   const pages = ["README.md", ...MANUAL].filter((page) => page !== "docs/kits.md" && commandsOf(page).length > 0);
 
   test.each(pages)("%s", (page) => {
     const project = towerSuite().write({ "bin/harness": `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n` });
     chmodSync(project.path("bin/harness"), 0o755);
-    const env = { ...process.env, PATH: project.path("bin") + delimiter + process.env.PATH };
+    const env = { ...process.env, ...GIT_ENV, HARNESS_CACHE: project.path("cache"), PATH: project.path("bin") + delimiter + process.env.PATH };
     let [cwd, printed] = [project.dir, ""];
     for (const line of commandsOf(page)) {
       const { status, stdout, stderr } = spawnSync(line, { cwd, env, shell: true, encoding: "utf8" });
@@ -32,8 +34,8 @@ describe.skipIf(!python || process.platform === "win32")("the commands run as th
       if (line.startsWith("cd ")) cwd = join(cwd, line.slice(3));
       printed += stdout;
     }
-    const quoted = page === "docs/first-port.md" ? blocks(page, "text") : [];
-    for (const line of quoted.join("").split("\n")) expect(printed).toContain(line.replace("…", ""));
+    const quoted = /first-port|guarding|recording/.test(page) ? blocks(page, "text") : [];
+    for (const line of quoted.join("").split("\n")) for (const part of line.split("…")) expect(printed).toContain(part);
   });
 });
 
@@ -47,6 +49,20 @@ test.skipIf(!python)("the engine that opens spec.md passes the self-test, and a 
   await project.ok("selftest", "--engine", "python3 engine.py");
   project.write({ "scenarios/a.json": { start: { newGame: { seed: 1 } }, commands } });
   for (const command of ["selftest", "update", "run"]) await project.ok(command, "--engine", "python3 engine.py");
+});
+
+test.skipIf(!python)("the manual's five lines write a log that imports", async () => {
+  const game = `import sys; sys.dont_write_bytecode = True
+from engine import Barrel
+from dataclasses import asdict
+${blocks("docs/recording.md", "python")[0]}
+game = Barrel(); game.new_game({"seed": 1}); record("newGame", {"options": {"seed": 1}})
+for _ in range(5): game.tick(1, None); record("tick", {"dt": 1})
+record("checkpoint", {}, {"views": {"state": asdict(game.state)}})`;
+  const project = new Project({ "game.py": game });
+  await project.ok("init", ".", "--lang", "python");
+  spawnSync("python3", ["game.py"], { cwd: project.dir });
+  expect((await project.ok("import", "play.jsonl", "--id", "played")).stdout).toContain("1 of 1 checkpoint agree");
 });
 
 test("the manual's scenario plays on the tower", async () => {

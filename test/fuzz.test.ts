@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, test } from "vitest";
-import { Arbitraries } from "../src/fuzz/arbitraries.js";
 import { Dice } from "../src/fuzz/dice.js";
+import { Drawer } from "../src/fuzz/drawer.js";
 import type { Project } from "./support/harness.js";
 import { add, afterStep, inViews, PLAY, suite, tick, until } from "./support/suites.js";
 
@@ -151,15 +151,15 @@ test.each<object>([
   { allOf: [fields({ a: { type: "integer" } }), fields({ a: { minimum: 3 }, b: { type: "string" } })] },
   { type: "object", properties: { kids: { type: "array", items: { $ref: "#/$defs/it" } } } },
 ])("values drawn from %j are varied, and nearly all valid", (it) => {
-  const document = JSON.parse(JSON.stringify({ $defs: { it }, $ref: "#/$defs/it" }));
-  const [arbitraries, dice, fits] = [
-    new Arbitraries(document),
+  const document = JSON.parse(JSON.stringify({ $defs: { it }, input: { $ref: "#/$defs/it" } }));
+  const [drawer, dice, fits] = [
+    new Drawer(document),
     new Dice(1),
-    new Ajv2020({ strict: false }).compile(document),
+    new Ajv2020({ strict: false }).compile({ ...document, ...document.input }),
   ];
-  const arbitrary = arbitraries.value("$defs", "it");
-  const values = Array.from({ length: 300 }, () => dice.draw(arbitrary));
+  const draw = drawer.of("input");
+  const values = Array.from({ length: 300 }, () => draw(dice));
   expect(values.filter((value) => fits(value)).length).toBeGreaterThan(220);
   expect(new Set(values.map((value) => JSON.stringify(value))).size).toBeGreaterThan(10);
-  expect([...arbitraries.unsupported]).toEqual([]);
+  expect([...drawer.unsupported]).toEqual([]);
 });

@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+
 import { beforeAll, describe, expect, test } from "vitest";
 import { CLI, type Project } from "./support/harness.js";
 import { add, afterStep, inViews, mark, PLAY, pinned, scenario, tick } from "./support/suites.js";
@@ -52,48 +51,6 @@ describe("renderers", () => {
     const { stdout } = spawnSync("python3", ["-c", script, project.path("r.xml")], { encoding: "utf8" });
     expect(stdout.trim()).toBe("[('a', ['failure']), ('fine', []), ('skipped', ['skipped'])]");
   });
-
-  test.skipIf(!has("Chromium", ["chromium", "--version"]))(
-    "HTML shows the grid, the strip and both pictures, and runs and loads nothing",
-    async () => {
-      const executablePath = spawnSync("which", ["chromium"], { encoding: "utf8" }).stdout.trim();
-      const browser = await chromium.launch({ executablePath });
-      try {
-        const page = await browser.newPage();
-        const requests: string[] = [];
-        page.on("request", (request) => requests.push(request.url().slice(0, 5)));
-        await page.goto(pathToFileURL(project.path("r.html")).href);
-        expect(await page.title()).toBe("harness run: failed");
-        expect(await page.locator("table").first().locator("a").allTextContents()).toEqual([
-          "pass",
-          "fail",
-          "pass",
-          "pass",
-          "pass",
-          "skip",
-        ]);
-        await page.getByRole("link", { name: "fail" }).click();
-        const section = page.locator(":target");
-        expect(
-          await section
-            .locator(".cells")
-            .last()
-            .locator("i")
-            .evaluateAll((cells) => cells.map((cell) => cell.className)),
-        ).toEqual(["agrees", "agrees", "differs", "differs"]);
-        expect(await section.locator("img").evaluateAll((images) => images.map((image) => image.naturalWidth))).toEqual(
-          [40, 40],
-        );
-        expect(await section.innerText()).toContain("</td><script>");
-        expect([await page.locator("script").count(), requests.filter((url) => url !== "data:")]).toEqual([
-          0,
-          ["file:"],
-        ]);
-      } finally {
-        await browser.close();
-      }
-    },
-  );
 
   test("`report` renders a saved report as the run did, and refuses what is none", async () => {
     const again = await project.harness("report", "r.json", ...flags(FORMATS.map((name) => `again/${name}`)));

@@ -49,7 +49,7 @@ describe("run", () => {
       "downstream final",
     ]);
     expect(stdout).toContain("state differs at 3 later checkpoints");
-    expect(stdout).toContain("next: harness run a --engine port");
+    expect(stdout).toContain("next: harness explain --engine port");
   });
 
   test("one inserted item is one difference, and many differences are bounded", async () => {

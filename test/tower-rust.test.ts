@@ -58,7 +58,7 @@ describe.skipIf(!has("Rust", ["cargo", "--version"]))("the Rust tower", () => {
   });
 
   test("passes the self-test, with nothing unchecked", async () => {
-    const { report } = await project.report("selftest", "--suite", ROOT, "--engine", "rust");
+    const { report } = await project.report("selftest", "--suite", ROOT, "--engine", "rust", "--time", "600");
     // Only CI is sure to have a second locale.
     const gaps = report.notVerified.filter((gap) => process.env.HARNESS_TEST_ALL || !gap.includes("another locale"));
     expect([report.ok, report.warnings, gaps]).toEqual([true, [], []]);

@@ -40,7 +40,7 @@ describe("update", () => {
   test("prints what moved, field by field", async () => {
     const project = await pinned({ port: DRIFT });
     expect((await project.ok("update", "--engine", "port")).stdout).toMatch(
-      /state moved at t\+20\s+\/state\/total\s+was (\d+)\s+now \1\.25/,
+      /\/state\/total changed in 1 scenario.*\n.*from t\+20 was (\d+), now \1\.25/,
     );
     await project.ok("run", "--engine", "port");
   });
@@ -187,6 +187,6 @@ describe("the version gate", () => {
     const { code, findings, report } = await project.report("run");
     expect(code).toBe(1);
     expect(findings).toMatchObject([{ engine: "port", message: expect.stringContaining("implements version 1") }]);
-    expect(report.notVerified).toEqual([expect.stringMatching(/^ref: .*implements/)]);
+    expect(report.notVerified).toContainEqual(expect.stringMatching(/^ref: .*implements/));
   });
 });

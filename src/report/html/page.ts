@@ -95,7 +95,7 @@ function lockSummaryHtml(summary: LockSummary): string {
 /** One file that loads nothing, and reads without its script. */
 export function renderHtml(report: Report): string {
   const { changes = [], notVerified, warnings } = report;
-  const script = `(${pageScript})();`;
+  const script = `addEventListener("DOMContentLoaded", ${pageScript});`;
   const changed = report.summary
     ? lockSummaryHtml(report.summary)
     : eachHtml(
@@ -115,8 +115,8 @@ export function renderHtml(report: Report): string {
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${createHash("sha256").update(script).digest("base64")}'">
-<title>${markupText(title(report))}</title><style>${STYLE}</style></head><body>
+<title>${markupText(title(report))}</title><style>${STYLE}</style><script>${script}</script></head><body>
 ${parts.filter(Boolean).join("\n")}
-<script>${script}</script></body></html>
+</body></html>
 `;
 }

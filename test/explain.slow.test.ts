@@ -1,0 +1,197 @@
+import { describe, expect, test } from "vitest";
+import type { Project } from "./support/harness.js";
+import { pond, pondLine } from "./support/pond.js";
+import { lineOf, starter } from "./support/starter.js";
+import { afterStep, ENGINES, PLAY, suite, tick } from "./support/suites.js";
+import { has } from "./support/toolchain.js";
+
+const PAIR = ["--engine", "ref", "--engine", "port"];
+const python = has("Python", ["python3", "--version"]);
+
+async function explained(project: Project, ...flags: string[]) {
+  const { report, findings, ...rest } = await project.report("explain", ...flags);
+  return { ...rest, report, root: findings[report.faults?.[0]?.findings[0] ?? -1] };
+}
+
+describe.skipIf(!python)("an engine in Python with no kit and no setting", () => {
+  test("an extra draw is told by its calls, whatever the generator", async () => {
+    const { root, stdout } = await explained(pond("extra-draw"), ...PAIR);
+    expect(root).toMatchObject({
+      tick: 19,
+      calls: [{ function: "next_random", expected: 15, actual: 16, from: ["quack"] }],
+    });
+    expect(root?.suspects?.[0]).toMatchObject({ file: "pond.py", function: "quack" });
+    expect(stdout).toContain("next_random ran 16 times, and 15 in the reference (from quack)");
+    expect(stdout).toMatch(/no notes: port declines/);
+    expect(stdout.split("\n").length).toBeLessThan(40);
+  });
+
+  test.each([
+    ["half-to-even", 'duck["fat"] +='],
+    ["slip", 'pond["reeds"] = 8'],
+  ])("%s is the first suspect, and the protocol loop is none", async (fault, text) => {
+    const { root } = await explained(pond(fault), ...PAIR);
+    expect([root?.cause, root?.suspects?.[0]?.line]).toEqual([null, pondLine(text)]);
+    expect(root?.suspects?.slice(0, 5).filter(({ line }) => line >= pondLine("for line in sys.stdin"))).toEqual([]);
+  });
+
+  test("hidden state moves the step to the reload", async () => {
+    const { root, stdout } = await explained(pond("recomputes"), ...PAIR);
+    expect(root).toMatchObject({
+      tick: 121,
+      afterReload: true,
+      hidden: { command: 2, tick: 120, differences: [{ path: "/0/current" }] },
+    });
+    expect(root?.suspects?.[0]?.line).toBe(pondLine('FAULT == "recomputes"') + 1);
+    expect(stdout).toContain("the step before was a reload");
+  });
+
+  test("an engine that dies in the step has no suspects, and says why", async () => {
+    const { root } = await explained(pond("abort"), ...PAIR);
+    expect([root?.tick, root?.suspects, root?.lacked?.[0]?.why]).toEqual([
+      73,
+      undefined,
+      expect.stringContaining("did not live"),
+    ]);
+  });
+});
+
+describe.skipIf(!python)("notes", () => {
+  const withPort = async (sound: string, faulty: string) => {
+    const project = await starter();
+    return project.write({ "port.py": project.read("engine.py") }).replace("port.py", sound, faulty);
+  };
+  const PORT = ["--engine", "python3 port.py"];
+
+  test("the first that differs has both call sites, and a name that one side lacks is passed over", async () => {
+    const project = await withPort("pips = 1 + int(", 'note("only here", 1); self.random(); pips = 1 + int(');
+    const { root } = await explained(project, ...PORT);
+    expect(root?.note).toMatchObject({ index: 1, actual: { name: "draw" }, before: [{ name: "draw" }] });
+    expect([root?.note?.expected, root?.note?.actual?.at?.[1]]).toEqual([
+      undefined,
+      `port.py:${lineOf(project, "port.py", "only here")}`,
+    ]);
+  });
+
+  test("a draw in a step in which the other side takes no note is found", async () => {
+    const { root } = await explained(
+      await withPort("self.state.water -= litres", "self.state.water -= litres; self.random()"),
+      ...PORT,
+    );
+    expect(root?.note).toMatchObject({ index: 0, actual: { name: "draw" } });
+  });
+
+  test("a list that is cut is not taken to have ended", async () => {
+    const many = "self.state.water -= litres; [note('n', i) for i in range(150_000)]";
+    const project = await withPort("self.state.water -= litres", `${many}; self.state.coins += 1`);
+    const { root } = await explained(project.replace("engine.py", "self.state.water -= litres", many), ...PORT);
+    expect([root?.note, root?.lacked]).toEqual([
+      undefined,
+      [{ evidence: "note", why: expect.stringContaining("100000 agree, and 50000 more were cut") }],
+    ]);
+  });
+});
+
+describe("each starter's own coverage leads to a changed line, and never into the kit", () => {
+  const LANGUAGES: [string, string, boolean][] = [
+    ["typescript", "engine.ts", true],
+    ["go", "engine.go", has("Go", ["go", "version"])],
+    ["cpp", "engine.cpp", has("CMake", ["cmake", "--version"])],
+    ["rust", "engine.rs", has("llvm-cov", [process.env.LLVM_COV ?? "llvm-cov", "--version"])],
+  ];
+  for (const [language, file, isInstalled] of LANGUAGES)
+    test.skipIf(!isInstalled)(language, async () => {
+      const project = await starter(language);
+      project.write({ [file]: project.read(file).replace(/(coins \+= )3( \*.*litres)/i, "$14$2") });
+      const { root } = await explained(project);
+      const line =
+        project
+          .read(file)
+          .split("\n")
+          .findIndex((text) => /coins \+= 4/i.test(text)) + 1;
+      expect(root?.suspects?.slice(0, 3), JSON.stringify(root?.lacked)).toContainEqual(
+        expect.objectContaining({ file, line }),
+      );
+      expect(root?.suspects?.filter((suspect) => suspect.file !== file)).toEqual([]);
+    });
+});
+
+describe("what cannot be counted is said, and the rest of the story still comes", () => {
+  const port = afterStep("if (s.ticks === 7) s.total++;");
+  const withCoverage = (coverage: object) =>
+    suite({ port, config: { engines: { ...ENGINES, port: { command: "node port.mjs", coverage } } } });
+
+  test.each([
+    [{ tool: "node", command: "node ref.mjs" }, "plays this step differently"],
+    [{ tool: "node", build: "node -e process.exit(3)".split(" ") }, "exited with code 3"],
+    [{ tool: "lcov", report: ["no-such-tool"] }, "`no-such-tool` was not found"],
+    [{ tool: "go" }, "wrote no counts for go"],
+  ])("%j", async (coverage, why) => {
+    const { code, root } = await explained(withCoverage(coverage), ...PAIR);
+    expect([code, root?.tick, root?.suspects, root?.lacked?.[0]?.why]).toEqual([
+      1,
+      7,
+      undefined,
+      expect.stringContaining(why),
+    ]);
+  });
+
+  test("lcov serves any language", async () => {
+    const counting = `process.on("exit", () => process.env.HARNESS_COVERAGE && fs.writeFileSync(process.env.HARNESS_COVERAGE + "/raw", String(game.state.ticks ?? 0)));`;
+    const report = `const fs = require("fs"), d = process.env.HARNESS_COVERAGE, n = Number(fs.readFileSync(d + "/raw"));
+      fs.writeFileSync(d + "/lcov.info", "SF:game.lua\\nDA:2," + n + "\\nDA:3," + n + "\\nDA:4," + Number(n >= 7) + "\\nend_of_record\\n");`;
+    const lua =
+      "function step(s)\n  s.ticks = s.ticks + 1\n  if s.ticks == 7 then\n    s.total = s.total + 1\n  end\nend\n";
+    const engines = {
+      ...ENGINES,
+      port: { command: "node port.mjs", coverage: { tool: "lcov", report: ["node", "report.cjs"] } },
+    };
+    const project = suite({
+      port,
+      prelude: counting,
+      config: { engines },
+      files: { "report.cjs": report, "game.lua": lua },
+    });
+    expect((await explained(project, ...PAIR)).root?.suspects?.[0]).toMatchObject({
+      file: "game.lua",
+      line: 4,
+      function: "step",
+    });
+  });
+
+  test("a known difference is not looked into, and a field that may differ is no hidden state", async () => {
+    const known = [{ engine: "port", scenario: "a", path: "/state/note", why: "Not translated." }];
+    const noting = (text: string, more = "") => afterStep(`s.note = "${text}"; ${more}`);
+    const project = suite({
+      ref: noting("en"),
+      port: noting("de", "if (s.ticks === 7) s.total++;"),
+      files: { "known.json": known },
+    });
+    const { root } = await explained(project, ...PAIR);
+    expect([root?.tick, root?.known, root?.hidden]).toEqual([7, undefined, undefined]);
+  });
+});
+
+test.skipIf(!python)("audit --lines lists what no scenario runs, and writes LCOV", async () => {
+  const project = await starter();
+  project.replace("engine.py", "    def save(", "    def unused(self) -> int:\n        return 1\n\n    def save(");
+  const { code, report } = await project.report("audit", "--lines", "--lcov", "lcov.info");
+  const [unused, unknownOp] = ["def unused", "unknown op"].map((text) => lineOf(project, "engine.py", text));
+  expect([code, report.lines?.unrun]).toMatchObject([
+    0,
+    [{ file: "engine.py", functions: [{ name: "unused", line: unused }] }],
+  ]);
+  expect(report.lines?.unrun[0]?.lines).toContainEqual([unknownOp, unknownOp]);
+  expect(project.read("lcov.info")).toContain(`DA:${lineOf(project, "engine.py", "rain = self")},50\n`);
+});
+
+test("audit --lines does not pass an engine that cannot be counted", async () => {
+  const project = suite({
+    scenarios: { a: [...PLAY, tick(1)] },
+    config: { engines: { ref: { command: "node ref.mjs", coverage: { tool: "gcc" } } } },
+  });
+  expect(await project.harness("audit", "--lines")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("wrote no counts"),
+  });
+});
