@@ -33,7 +33,10 @@ function writeLog(path, bytes) {
   let written = writeSync(file, '{"method":"newGame","params":{"options":{}}}\n');
   for (let step = 0; written < bytes; step += 60) {
     const ticks = [0, 1, 2].map((pad) => `{"method":"tick","params":{"dt":1,"input":{"pad":${pad}}}}\n`.repeat(20));
-    written += writeSync(file, `${JSON.stringify({ method: "checkpoint", params: {}, result: view(step) })}\n${ticks.join("")}`);
+    written += writeSync(
+      file,
+      `${JSON.stringify({ method: "checkpoint", params: {}, result: view(step) })}\n${ticks.join("")}`,
+    );
   }
   closeSync(file);
 }
@@ -42,10 +45,18 @@ console.log(`${MACHINE}\n\n| command | log | seconds | the harness's CPU seconds
 for (const megabytes of [100, 1000]) {
   const log = join(folder, "play.jsonl");
   writeLog(log, megabytes * 1e6);
-  for (const words of [["import", log, "--id", "played"], ["compare", log, log]]) {
+  for (const words of [
+    ["import", log, "--id", "played"],
+    ["compare", log, log],
+  ]) {
     const began = performance.now();
     const used = usage({ command: [process.execPath, CLI, ...words, "--suite", folder] });
-    const cells = [words[0], `${megabytes} MB`, ...[performance.now() - began, used.ownMs].map((ms) => (ms / 1000).toFixed(1)), used.megabytes.toFixed(0)];
+    const cells = [
+      words[0],
+      `${megabytes} MB`,
+      ...[performance.now() - began, used.ownMs].map((ms) => (ms / 1000).toFixed(1)),
+      used.megabytes.toFixed(0),
+    ];
     console.log(`| ${cells.join(" | ")} |`);
     rmSync(join(folder, "scenarios"), { recursive: true, force: true });
   }

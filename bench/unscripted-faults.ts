@@ -37,10 +37,10 @@ export const FAULTS: [name: string, ...edit: Edit][] = [
     'if fire.has("response") and fire.number("heat") > 15 else None',
   ],
   [
-    "seed 0 becomes 1",
+    "starting funds of 0 become the default",
     "start.py",
-    'options.integer("seed", 0, 0xFFFFFFFF) if',
-    '(options.integer("seed", 0, 0xFFFFFFFF) or 1) if',
+    'money=options.number("money") if',
+    'money=(options.number("money") or 20000.0) if',
   ],
   [
     "a fire moves in from the wall as it spreads",
@@ -54,4 +54,50 @@ export const FAULTS: [name: string, ...edit: Edit][] = [
     "_require_space(tower, lift.top + 1, top, lift.x",
     "_require_space(tower, min(lift.top + 2, top), top, lift.x",
   ],
+];
+
+interface Campaign {
+  name: string;
+  edits: Edit[];
+  flags?: string[];
+}
+
+/** Each is a whole campaign on a tower that has every one of its edits. */
+export const CAMPAIGNS: Campaign[] = [
+  ...FAULTS.map(([name, ...edit]) => ({ name, edits: [edit] })),
+  {
+    name: "a cap: a name of the greatest length is cut",
+    edits: [["commands.py", "tower.name = name", "tower.name = name[: MAX_NAME_LENGTH - 1]"]],
+  },
+  {
+    name: "a cap: only 8 loans a game",
+    edits: [
+      [
+        "commands.py",
+        "    tower.debt += amount\n",
+        '    vars(tower)["loans"] = vars(tower).get("loans", 0) + 1\n    if vars(tower)["loans"] > 8:\n        raise Refusal("over the credit limit")\n    tower.debt += amount\n',
+      ],
+    ],
+  },
+  {
+    name: "a rare start: one seed in 97 has a shorter lift",
+    edits: [["start.py", "Lift(x=10, top=5)", "Lift(x=10, top=4 if tower.rng % 97 == 60 else 5)"]],
+  },
+  {
+    name: "a trusting loader: any lift index",
+    edits: [["saves.py", 'person.integer("lift", 0, lift_count - 1)', 'person.integer("lift")']],
+    flags: ["--saves"],
+  },
+  {
+    name: "a trusting loader: any rent",
+    edits: [["saves.py", 'room.number("rent", 0, MAX_RENT)', 'room.number("rent")']],
+    flags: ["--saves"],
+  },
+  {
+    name: "two bugs on one path: a loan and a repayment each round the debt",
+    edits: [
+      ["commands.py", "tower.debt += amount", "tower.debt += round(amount, 2)"],
+      ["commands.py", "tower.debt -= amount", "tower.debt -= round(amount, 2)"],
+    ],
+  },
 ];

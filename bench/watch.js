@@ -9,7 +9,9 @@ const [CLI, ROUNDS] = [resolve("dist/cli.js"), 15];
 const suite = mkdtempSync(join(tmpdir(), "harness-bench-"));
 const [engine, requests] = [join(suite, "engine.py"), join(tmpdir(), `harness-bench-${process.pid}.jsonl`)];
 runJob({ command: [process.execPath, CLI, "init", suite, "--lang", "python"] });
-runJob({ command: [process.execPath, CLI, "debug", "starter", "--suite", suite, "--tick", "50", "--requests", requests] });
+runJob({
+  command: [process.execPath, CLI, "debug", "starter", "--suite", suite, "--tick", "50", "--requests", requests],
+});
 for (const words of ["init --quiet", "add --all"]) spawnSync("git", words.split(" "), { cwd: suite });
 
 const watcher = spawn(process.execPath, [CLI, "run", "--watch"], { cwd: suite });
@@ -40,4 +42,6 @@ for (let round = 0; round < ROUNDS; round++) {
 watcher.kill("SIGINT");
 for (const path of [suite, requests]) rmSync(path, { recursive: true });
 const [watched, alone] = [median(rounds.map((one) => one.watched)), median(rounds.map((one) => one.alone))];
-console.log(`${MACHINE}\nFrom a save to the first verdict: ${watched.toFixed(0)} ms. The engine alone: ${alone.toFixed(0)} ms. Added: ${(watched - alone).toFixed(0)} ms.`);
+console.log(
+  `${MACHINE}\nFrom a save to the first verdict: ${watched.toFixed(0)} ms. The engine alone: ${alone.toFixed(0)} ms. Added: ${(watched - alone).toFixed(0)} ms.`,
+);

@@ -20,7 +20,17 @@ describe("causes", () => {
     ["last-bits", [1 / 3], [0.33333333333333], "printed with 14 digits"],
     ["rounding", { n: 7.5, m: 2.3 }, { n: 7, m: 2 }, "truncated"],
     ["rounding", { n: 2.34567, m: 1.11111 }, { n: 2.35, m: 1.11 }],
-    ["rounding", [{ raw: 2.5, n: 3 }, { raw: 8.5, n: 9 }], [{ raw: 2.5, n: 2 }, { raw: 8.5, n: 8 }]],
+    [
+      "rounding",
+      [
+        { raw: 2.5, n: 3 },
+        { raw: 8.5, n: 9 },
+      ],
+      [
+        { raw: 2.5, n: 2 },
+        { raw: 8.5, n: 8 },
+      ],
+    ],
     ["wraparound", [4294967295], [-1], "signed and as unsigned"],
     ["wraparound", [2 ** 32 + 5], [5]],
     ["wraparound", ["18446744073709551615"], ["-1"], "64 bits"],

@@ -8,9 +8,16 @@ test("the bundled suite is valid, passes, and passes its audit and the self-test
   const project = towerSuite();
   await project.ok("validate");
   for (const command of ["run", "audit", "selftest"]) {
-    const { code, report } = await project.report(command, "--engine", "ts", ...(command === "run" ? [] : ["--time", "600"]));
+    const { code, report } = await project.report(
+      command,
+      "--engine",
+      "ts",
+      ...(command === "run" ? [] : ["--time", "600"]),
+    );
     // Only CI is sure to have a second locale.
-    const gaps = report.notVerified.filter((gap) => !/between checkpoints/.test(gap) && (process.env.HARNESS_TEST_ALL || !gap.includes("another locale")));
+    const gaps = report.notVerified.filter(
+      (gap) => !/between checkpoints/.test(gap) && (process.env.HARNESS_TEST_ALL || !gap.includes("another locale")),
+    );
     expect([code, gaps], command).toEqual([0, []]);
   }
 });
