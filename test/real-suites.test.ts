@@ -39,4 +39,16 @@ describe.skipIf(!existsSync(VERTICOPOLIS))("the Verticopolis suite", () => {
       expect(labelsOf(scenario)).toEqual(entries.get(scenario.id)?.rows.map(({ label }) => label));
     expect(singleLockText(entries, entries)).toBe(project.read("expected.json"));
   });
+
+  test("its corpus, whose ids have no folder, validates beside the scenarios with its own goldens", async () => {
+    const project = copied();
+    const lock = JSON.parse(project.read("expected.json"));
+    for (const name of ["reload-adopts-milestone", "sell-ground-lobby"]) {
+      const corpus = (path: string) => readFileSync(join(VERTICOPOLIS, "fuzz-corpus", path), "utf8");
+      project.write({ [`scenarios/fuzz-corpus/${name}.json`]: corpus(`${name}.json`) });
+      lock.scenarios[`fuzz-corpus/${name}`] = JSON.parse(corpus(`goldens/${name}.rs.json`));
+    }
+    project.write({ "expected.json": lock });
+    expect((await project.ok("validate")).stdout).toContain("6 scenarios valid; 0 lock findings");
+  });
 });
