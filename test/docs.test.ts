@@ -70,7 +70,7 @@ record("checkpoint", {}, {"views": {"state": asdict(game.state)}})`;
   const project = new Project({ "game.py": game });
   await project.ok("init", ".", "--lang", "python");
   spawnSync("python3", ["game.py"], { cwd: project.dir });
-  expect((await project.ok("import", "play.jsonl", "--id", "played")).stdout).toContain("1 of 1 checkpoint agree");
+  expect((await project.ok("import", "play.jsonl", "--id", "played")).stdout).toContain("2 of 2 checkpoints agree");
 });
 
 test("the manual's scenario plays on the tower", async () => {

@@ -102,13 +102,13 @@ describe("each starter's own coverage leads to a changed line, and never into th
   for (const [language, file, isInstalled] of LANGUAGES)
     test.skipIf(!isInstalled)(language, async () => {
       const project = await starter(language);
-      project.write({ [file]: project.read(file).replace(/(coins \+= )3( \*.*litres)/i, "$14$2") });
+      project.write({ [file]: project.read(file).replace(/(coins \+= .*)3(.* \*.*litres)/i, "$14$2") });
       const { root } = await explained(project);
       const line =
         project
           .read(file)
           .split("\n")
-          .findIndex((text) => /coins \+= 4/i.test(text)) + 1;
+          .findIndex((text) => /coins \+= .*4.*litres/i.test(text)) + 1;
       expect(root?.suspects?.slice(0, 3), JSON.stringify(root?.lacked)).toContainEqual(
         expect.objectContaining({ file, line }),
       );
@@ -175,6 +175,8 @@ describe("what cannot be counted is said, and the rest of the story still comes"
 test.skipIf(!python)("audit --lines lists what no scenario runs, and writes LCOV", async () => {
   const project = await starter();
   project.replace("engine.py", "    def save(", "    def unused(self) -> int:\n        return 1\n\n    def save(");
+  project.write({ "site-packages/extra.py": "def spare():\n    return 1\n" });
+  project.replace("engine.py", "import json", 'import json, sys; sys.path.append("site-packages"); import extra');
   const { code, report } = await project.report("audit", "--lines", "--lcov", "lcov.info");
   const [unused, unknownOp] = ["def unused", "unknown op"].map((text) => lineOf(project, "engine.py", text));
   expect([code, report.lines?.unrun]).toMatchObject([

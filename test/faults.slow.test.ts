@@ -82,9 +82,9 @@ describe("a cause is held to the rest of the evidence", () => {
     ["s.slope = 3.2; if (s.ticks > 2) s.v = 3", "s.slope = 3.2; if (s.ticks > 2) s.v = 4", null],
     ["if (s.ticks > 2) s.v = 0.125000001", "if (s.ticks > 2) s.v = 0.125", null],
     ["s.v++", "if (s.ticks !== 6) s.v++", null],
-    ["if (s.ticks > 2) s.v = s.ticks * 10 / 7", "if (s.ticks > 2) s.v = Math.trunc(s.ticks * 10 / 7)", "rounding"],
+    ["if (s.ticks > 2) s.v = s.ticks * 1.37", "if (s.ticks > 2) s.v = Math.trunc(s.ticks * 1.37)", "rounding"],
     ["s.v += s.ticks > 2 ? 0.1 / 3 : 100 / 3", "s.v += s.ticks > 2 ? Math.fround(0.1 / 3) : 100 / 3", "float32"],
-    ["s.v = (s.v + 5) % 6", "s.v = (s.v - 1) % 6", "signed-remainder"],
+    ["if (s.ticks > 2) s.v = (s.v + 5) % 6", "if (s.ticks > 2) s.v = (s.v - 1) % 6", "signed-remainder"],
     ["if (s.ticks === 4) s.items.push({ id: 1 })", "if (s.ticks === 5) s.items.push({ id: 1 })", "off-by-one-tick"],
   ])("%s against %s", async (ref, port, cause) => {
     expect(await causeOf(ref, port, { a: [tick(12, 1)] })).toBe(cause);

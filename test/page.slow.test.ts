@@ -31,7 +31,7 @@ function game(isPort: boolean) {
     step,
     shot,
     `initialize: () => ({ ...sound.initialize(), features: ${isPort ? "[]" : '["x"]'} })`,
-  ].join(", ");
+  ].join(",\n");
 }
 
 const set = (fields: object) => ({ op: "set", ...fields });
@@ -193,7 +193,7 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
 
     test("a transcript shows what was typed, and the turns that differ", async () => {
       const { page } = await open("talk.html", options);
-      const first = page.locator(".differing").first();
+      const first = page.locator(".turn.differing").first();
       expect([await first.locator("kbd").innerText(), await first.locator(".word").allTextContents()]).toEqual([
         'add {"n":5}',
         ["lamp", "troll"],

@@ -1,4 +1,4 @@
-import { createInterface } from "node:readline";
+import { spawn } from "node:child_process";
 import type { Argv } from "yargs";
 import { plainText } from "../report/plain-text.js";
 import { writeOutput } from "../report/report-files.js";
@@ -12,10 +12,16 @@ const launching = {
   requests: textFlag("Only write the requests up to that step to this file, as lines"),
 };
 
-/** It then lets go of stdin, which the engine may need for a prompt of its own. */
+/**
+ * A process of its own reads the line. The engine shares stdin, and may need it for a prompt, but once Node has opened
+ * `process.stdin`, a pipe no longer blocks for anyone, and pdb takes that for its end.
+ */
 function enter(signal: AbortSignal): Promise<void> {
-  const reader = createInterface({ input: process.stdin, terminal: false, signal });
-  return new Promise((resolve) => reader.once("line", () => reader.close()).once("close", resolve));
+  const reader = spawn(process.execPath, ["-e", "fs.readSync(0, Buffer.alloc(1024))"], {
+    stdio: ["inherit", "ignore", "ignore"],
+    signal,
+  });
+  return new Promise((resolve) => reader.once("error", () => resolve()).once("exit", () => resolve()));
 }
 
 export function debugCommand(cli: Argv): void {

@@ -9,7 +9,7 @@ import { type Counts, sumOfCounts } from "./coverage/counts.js";
 import { LineCounter } from "./coverage/line-counter.js";
 import { shownPath } from "./inside/places.js";
 import type { SourceLine } from "./source/source-file.js";
-import { timesCalled, timesRun } from "./source/sources.js";
+import { isInstalled, timesCalled, timesRun } from "./source/sources.js";
 
 export interface LineAudit {
   lines: NonNullable<Report["lines"]>;
@@ -42,7 +42,9 @@ export async function auditLines(
   };
   const counts = sumOfCounts(await Promise.all(shares.map((share) => counter.count(plansOf(share)))));
   const audit: LineAudit = { lines: { run: 0, total: 0, unrun: [] }, lcov: "" };
-  for (const path of [...counts.keys()].sort(byText)) {
+  const own = [...counts.keys()].filter((path) => !isInstalled(path));
+  // With none, the engine itself is an installed package.
+  for (const path of (own.length > 0 ? own : [...counts.keys()]).sort(byText)) {
     const all = [...(counter.sources.of(path)?.lines.values() ?? [])];
     const lines = all.filter(({ number, defines }) => defines || counts.get(path)?.lines.has(number));
     const functions = all.filter(({ defines }) => defines);

@@ -2,7 +2,7 @@ import { count } from "../../model/words.js";
 import { addCount, type Counts } from "../coverage/counts.js";
 import type { Influences, StepKnowledge } from "../source/influences.js";
 import { plainName, type SourceLine } from "../source/source-file.js";
-import { timesFinished, timesRun } from "../source/sources.js";
+import { isInstalled, timesFinished, timesRun } from "../source/sources.js";
 import { type Clue, cluesOf, differingNames, type Symptoms } from "./clues.js";
 import type { CountedStep } from "./compare-calls.js";
 
@@ -61,7 +61,6 @@ const TUNING = {
 /** More than any other line can score. */
 const CHANGED = 10;
 const MIN_WEIGHT = 0.08;
-const INSTALLED = /[\\/](node_modules|site-packages|dist-packages|vendor)[\\/]/;
 
 /** How strongly each line bears on a clue: the best product of weights along any chain of influences. */
 function reachOf({ starts }: Clue, code: Influences, step: StepKnowledge): Map<SourceLine, Reach> {
@@ -121,8 +120,7 @@ function roomForMistakes(line: SourceLine): number {
   const computes = /[-+*/%<>^|&!?]|==|\b(\d|and\b|or\b|not\b|min\b|max\b|if\b|while\b)/.test(code);
   if (line.defines && line.children.length > 0) return TUNING.header * TUNING.plain;
   return (
-    (computes ? 1 : /\w\(.*,|,.*\)/.test(code) ? TUNING.passes : TUNING.plain) *
-    (INSTALLED.test(line.file.path) ? 0.7 : 1)
+    (computes ? 1 : /\w\(.*,|,.*\)/.test(code) ? TUNING.passes : TUNING.plain) * (isInstalled(line.file.path) ? 0.7 : 1)
   );
 }
 

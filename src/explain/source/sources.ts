@@ -54,3 +54,7 @@ export function timesRun(counts: Counts, line: SourceLine): number {
 export function timesFinished(counts: Counts, line: SourceLine): number {
   return counts.get(line.file.path)?.ends.get(line.number) ?? timesRun(counts, line);
 }
+
+/** Whether a file belongs to a package that was installed, and so is seldom the user's to mend. */
+export const isInstalled = (path: string): boolean =>
+  /[\\/](node_modules|site-packages|dist-packages|vendor)[\\/]/.test(path);

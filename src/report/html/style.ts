@@ -42,7 +42,7 @@ i.differs { background: repeating-linear-gradient(135deg, #e5534b 0 4px, #b62324
 .key { margin-left: .7rem; white-space: nowrap; } .key::before { content: ""; display: inline-block; width: 1rem; margin: 0 .3rem .25rem 0; border-top: 3px solid var(--side); } .key.first::before { border-top: 2px dashed var(--fail); }
 .drift input { display: block; width: calc(100% - 4.6rem); margin: .4rem 0 .2rem 4.6rem; } .drift output { display: block; min-height: 1.4em; }
 
-.turn { margin: .4rem 0; } .differing { border-left: 3px solid var(--fail); padding-left: .6rem; }
+.turn { margin: .4rem 0; } .turn.differing { border-left: 3px solid var(--fail); padding-left: .6rem; }
 .sides { display: flex; flex-wrap: wrap; gap: 0 .8rem; font: 13px ui-monospace, monospace; } .sides > div { flex: 1 1 83ch; min-width: 0; }
 
 .pictures { margin: .7rem 0; } .pictures label { margin-right: .7rem; white-space: nowrap; }
