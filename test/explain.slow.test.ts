@@ -92,6 +92,18 @@ describe.skipIf(!python)("notes", () => {
   });
 });
 
+test.skipIf(!python)("a constant is a suspect through the line that reads it, under its own spelling", async () => {
+  const project = await starter();
+  project.replace("engine.py", "3 * litres", "PRICE_A_LITRE * litres");
+  project.replace("engine.py", "class Barrel", "PRICE_A_LITRE = 4\n\n\nclass Barrel");
+  expect((await explained(project)).root?.suspects?.slice(0, 5)).toContainEqual(
+    expect.objectContaining({
+      line: lineOf(project, "engine.py", "PRICE_A_LITRE = 4"),
+      why: expect.stringContaining("declares PRICE_A_LITRE"),
+    }),
+  );
+});
+
 describe("each starter's own coverage leads to a changed line, and never into the kit", () => {
   const LANGUAGES: [string, string, boolean][] = [
     ["typescript", "engine.ts", true],

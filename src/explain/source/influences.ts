@@ -37,6 +37,10 @@ export function linesBelow(line: SourceLine): SourceLine[] {
   return line.children.flatMap((below) => [below, ...linesBelow(below)]);
 }
 
+/** A plain name as the line spells it. */
+const spelled = (name: string, { code }: SourceLine): string =>
+  code.match(/[\w$]+/g)?.find((word) => plainName(word) === name) ?? name;
+
 const opensBlock = (line: SourceLine): boolean =>
   line.defines !== undefined ||
   factsOf(line).isCondition ||
@@ -105,18 +109,19 @@ export class Influences {
       const own = this.settersOf(name).filter(
         (one) => one.header === header && one !== line && factsOf(one).declares.has(name),
       );
-      for (const setter of own) yield [setter, WEIGHTS.local, `sets ${name}`];
+      for (const setter of own) yield [setter, WEIGHTS.local, `sets ${spelled(name, setter)}`];
       if (own.length > 0) continue;
       const isParameter =
         header?.defines && header !== line && factsOf(header).names.has(name) && !/^(self|this)$/.test(name);
       for (const caller of isParameter ? this.callersOf(plainName(header.defines as string)).filter(step.ran) : [])
-        yield [caller, WEIGHTS.argument, `passes ${name}`];
+        yield [caller, WEIGHTS.argument, `passes ${spelled(name, line)}`];
       for (const constant of isParameter ? [] : (this.#constants.get(name) ?? []))
-        yield [constant, WEIGHTS.constant, `declares ${name}`];
+        yield [constant, WEIGHTS.constant, `declares ${spelled(name, constant)}`];
     }
     for (const name of header ? members : []) {
       const weight = step.agrees(name) ? WEIGHTS.agreeingMember : WEIGHTS.member;
-      for (const setter of sets.has(name) ? [] : this.settersOf(name)) yield [setter, weight, `sets ${name}`];
+      for (const setter of sets.has(name) ? [] : this.settersOf(name))
+        yield [setter, weight, `sets ${spelled(name, setter)}`];
     }
     for (const callee of [...calls, ...members].flatMap((name) => this.functionsNamed(name)).filter(step.ran)) {
       const results = [...linesBelow(callee).filter((one) => factsOf(one).exits), callee.children.at(-1) ?? callee];
