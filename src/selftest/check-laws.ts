@@ -70,6 +70,11 @@ export class LawChecker {
 
   /** Says how much was covered. */
   async #rollBack(deadline: number): Promise<{ last: Result; covered: string }> {
+    // A save after every step also cuts every batch of ticks, which such an engine is known not to bear.
+    if (this.#list.status("tick-times") === "fail") {
+      this.#list.notVerified("save-continue after every step: tick-times failed first");
+      return { last: undefined, covered: "no save after every step" };
+    }
     const { every } = this.#session.options;
     const all: number[][] = [];
     const work = this.#baselines.map((baseline) => ({
