@@ -55,13 +55,23 @@ test("every message on the wire fits the OpenRPC document", async () => {
   }
   const project = towerSuite();
   await project.ok("run", "--engine", "ts", "--jobs", "1", "--trace", "wire.txt", "--screenshots", "pictures");
-  const asked = new Map<number, string>();
-  for (const [, json = ""] of project.read("wire.txt").matchAll(/^\[ts #1\] [<>] (.*)/gm)) {
+  // Only `explain` asks for notes, and only of a step that differs.
+  project.write({ "odd.js": project.read("dist/tower.js").replace("FLOOR = 7.3", "FLOOR = 7.4") });
+  await project.harness("explain", "starter", "--engine", "node odd.js", "--jobs", "1", "--trace", "inside.txt");
+  const asked = new Map<string, string>();
+  const lines = ["wire.txt", "inside.txt"].flatMap((file) =>
+    Array.from(project.read(file).matchAll(/^\[(ts #\d+)\] [<>] (.*)/gm), ([, process, json = ""]) => ({
+      from: file + process,
+      json,
+    })),
+  );
+  for (const { from, json } of lines) {
     const message = JSON.parse(json);
-    if (message.method) asked.set(message.id, message.method);
+    const id = `${from} ${message.id}`;
+    if (message.method) asked.set(id, message.method);
     const [part, envelope] = message.method ? (["params", "request"] as const) : (["result", "response"] as const);
     expect(ajv.validate(`messages.schema.json#/$defs/${envelope}`, message), json).toBe(true);
-    expect(ajv.validate(methods.get(asked.get(message.id) ?? "")?.[part] ?? false, message[part]), json).toBe(true);
+    expect(ajv.validate(methods.get(asked.get(id) ?? "")?.[part] ?? false, message[part]), json).toBe(true);
   }
   expect(new Set(asked.values())).toEqual(new Set(methods.keys()));
 });
