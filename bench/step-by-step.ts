@@ -51,7 +51,10 @@ function everyStep(suite: string, id: string, engine: string[]): (Moment & { vie
     } else if (op !== "checkpoint" && op !== "expect") send(index, "command", { op, args });
   }
   const replies = results(suite, engine, requests);
-  return moments.map((moment, index) => ({ ...moment, views: replies[2 * index + 1]?.views ?? {} }));
+  return moments.map((moment, index) => ({
+    ...moment,
+    views: { ...replies[2 * index + 1]?.views, $outcomes: replies[2 * index] },
+  }));
 }
 
 /** For each channel, the first moment at which the engines' views differ. */
