@@ -96,6 +96,16 @@ describe("a cause is held to the rest of the evidence", () => {
     expect(await causeOf(draws("1"), draws("(s.ticks === 5 ? 2 : 1)"))).toBe("rng-draws");
   });
 
+  test("a tick late in one scenario of three is chance", async () => {
+    const arrives = (speed: number) => `if (s.ticks * ${speed} >= s.far) s.v = 1`;
+    const walk = (far: number) => [{ op: "set", far }, tick(40)];
+    const [ref, port] = [arrives(3), arrives(2)];
+    expect([
+      await causeOf(ref, port, { a: walk(6) }),
+      await causeOf(ref, port, { a: walk(6), b: walk(30), c: walk(60) }),
+    ]).toEqual(["off-by-one-tick", null]);
+  });
+
   test("one rounding is believed once another scenario bears it out", async () => {
     const once = (value: string) => `if (s.ticks === 3) s.v = ${value}`;
     const scenarios = { a: [tick(5)], b: scenario([tick(5)], { start: { newGame: { seed: 12 } } }) };

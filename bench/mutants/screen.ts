@@ -1,13 +1,12 @@
 // node bench/start.js mutants/screen [subjects]: makes list.json again, from the first mutants that the suite catches.
 // That can move a mutant to the other half, so keep the stored list once anything has been tuned on it.
 import { rmSync } from "node:fs";
-import { type Candidate, generate, keyOf, type Mutant, sha256 } from "./generate.js";
+import type { Mutant } from "./generate.js";
 import { type Listed, readList, writeList } from "./list.js";
 import { BuildFailure, plant } from "./plant.js";
 import { judge } from "./report.js";
+import { shuffled } from "./shuffled.js";
 import { SUBJECTS, type SubjectName } from "./subjects.js";
-
-const SEED = 1;
 
 type Verdict = "caught" | "not built" | "not started" | "timed out" | "survived";
 
@@ -23,15 +22,6 @@ function verdictOn(mutant: Mutant): Verdict {
     if (error instanceof BuildFailure) return "not built";
     throw error;
   }
-}
-
-/** In the order of a seeded hash, so that an edit to one line leaves the other candidates in their order. */
-function shuffled(subject: SubjectName): Candidate[] {
-  return [...SUBJECTS[subject].sources()]
-    .flatMap(([file, source]) => generate(subject, file, source))
-    .map((candidate) => ({ candidate, order: sha256(`${SEED} ${keyOf(candidate.mutant)}`) }))
-    .sort((a, b) => (a.order < b.order ? -1 : 1))
-    .map(({ candidate }) => candidate);
 }
 
 function screen(subject: SubjectName): Listed[] {

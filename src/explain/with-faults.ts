@@ -6,26 +6,32 @@ import { groupFaults, patternsOf, rootsOf } from "./faults.js";
 /** Two numbers fit these by chance now and then, and a true one shows in most scenarios of its fault. */
 const HELD_TO_OTHERS: CauseId[] = ["rounding", "swapped", "signed-remainder"];
 
-/** Each finding's cause, once it is held to those of the fault's other scenarios that differ in the same fields. */
+/** The findings that claim a cause, each with it where most of `roots` bear it out, and otherwise with none. */
+function heldTo(roots: readonly Finding[], id: CauseId): [Finding, Cause | null][] {
+  const claiming = roots.filter(({ cause, unconfirmed }) => (cause ?? unconfirmed)?.id === id);
+  const isBorneOut =
+    claiming.length * 2 > roots.length &&
+    (claiming.some(({ cause }) => cause) ||
+      areUnalike(claiming.flatMap(({ unconfirmed }) => unconfirmed?.residues ?? [])));
+  return claiming.map((root) => {
+    const { evidence } = (root.cause ?? root.unconfirmed) as Cause;
+    return [root, isBorneOut ? { id, evidence } : null];
+  });
+}
+
+/** Each finding's cause, once it is held to those of the fault's other scenarios. */
 function heldCauses(findings: readonly Finding[], fault: Fault): [Finding, Cause | null][] {
+  const all = rootsOf(findings, fault);
   const alike = new Map<string, Finding[]>();
-  for (const root of rootsOf(findings, fault)) {
+  for (const root of all) {
     const key = patternsOf(root).join();
     if (!alike.get(key)?.push(root)) alike.set(key, [root]);
   }
-  return [...alike.values()].flatMap((roots) =>
-    HELD_TO_OTHERS.flatMap((id) => {
-      const claiming = roots.filter(({ cause, unconfirmed }) => (cause ?? unconfirmed)?.id === id);
-      const isBorneOut =
-        claiming.length * 2 > roots.length &&
-        (claiming.some(({ cause }) => cause) ||
-          areUnalike(claiming.flatMap(({ unconfirmed }) => unconfirmed?.residues ?? [])));
-      return claiming.map((root): [Finding, Cause | null] => {
-        const { evidence } = (root.cause ?? root.unconfirmed) as Cause;
-        return [root, isBorneOut ? { id, evidence } : null];
-      });
-    }),
-  );
+  return [
+    ...[...alike.values()].flatMap((roots) => HELD_TO_OTHERS.flatMap((id) => heldTo(roots, id))),
+    // A wrong speed or distance also makes something come a tick late now and then, but not in most scenarios.
+    ...heldTo(all, "off-by-one-tick"),
+  ];
 }
 
 /** A concluded report with its faults. A shard has too little to tell them, and leaves that to the merge. */
