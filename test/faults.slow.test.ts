@@ -98,7 +98,7 @@ describe("a cause is held to the rest of the evidence", () => {
 
   test("a tick late in one scenario of three is chance", async () => {
     const arrives = (speed: number) => `if (s.ticks * ${speed} >= s.far) s.v = 1`;
-    const walk = (far: number) => [{ op: "set", far }, tick(40)];
+    const walk = (far: number) => [{ op: "set", far }, tick(40, 1)];
     const [ref, port] = [arrives(3), arrives(2)];
     expect([
       await causeOf(ref, port, { a: walk(6) }),
