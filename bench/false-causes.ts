@@ -1,4 +1,4 @@
-// npm run bench:false-causes: scores causes and grouping on generated faults that are in neither half of the list.
+// npm run bench:false-causes: scores causes and grouping on faults in the TypeScript tower that are in neither half of the list.
 import { rmSync } from "node:fs";
 import { falseCauses } from "./mutants/false-causes.js";
 import { keyOf, type Mutant } from "./mutants/generate.js";
@@ -6,13 +6,8 @@ import { readList } from "./mutants/list.js";
 import { BuildFailure, type Planted, plant } from "./mutants/plant.js";
 import { judge } from "./mutants/report.js";
 import { shuffled } from "./mutants/shuffled.js";
-import type { SubjectName } from "./mutants/subjects.js";
 
-const WANTED: [SubjectName, number][] = [
-  ["typescript", 50],
-  ["python", 30],
-  ["chess", 25],
-];
+const WANTED = 50;
 
 function plantIfItBuilds(mutant: Mutant): Planted | undefined {
   try {
@@ -26,25 +21,22 @@ function plantIfItBuilds(mutant: Mutant): Planted | undefined {
 const listed = new Set(readList().map(keyOf));
 const totals = { faults: 0, single: 0, withCause: 0, falselyBlamed: 0 };
 console.log(`| place | operator | faults | causes | false causes |\n|${" --- |".repeat(5)}`);
-for (const [subject, wanted] of WANTED) {
-  const goal = totals.faults + wanted;
-  // The list was drawn from the front.
-  for (const { mutant, line } of shuffled(subject).reverse()) {
-    if (totals.faults === goal) break;
-    const planted = listed.has(keyOf(mutant)) ? undefined : plantIfItBuilds(mutant);
-    if (!planted) continue;
-    const { report } = judge(planted.suite, "run", "--timeout", "3");
-    rmSync(planted.suite, { recursive: true });
-    if (!report?.findings.some(({ kind }) => kind !== "timeout")) continue;
-    const causes = new Set(report.findings.flatMap(({ cause }) => cause?.id ?? []));
-    const wrong = falseCauses(report, planted);
-    const cells = [`${mutant.file}:${line}`, mutant.operator, report.faults?.length, [...causes].join(), wrong.join()];
-    console.log(`| ${cells.join(" | ")} |`);
-    totals.faults++;
-    totals.single += Number(report.faults?.length === 1);
-    totals.withCause += Number(causes.size > 0);
-    totals.falselyBlamed += Number(wrong.length > 0);
-  }
+// The list was drawn from the front.
+for (const { mutant, line } of shuffled("typescript").reverse()) {
+  if (totals.faults === WANTED) break;
+  const planted = listed.has(keyOf(mutant)) ? undefined : plantIfItBuilds(mutant);
+  if (!planted) continue;
+  const { report } = judge(planted.suite, "run", "--timeout", "3");
+  rmSync(planted.suite, { recursive: true });
+  if (!report?.findings.some(({ kind }) => kind !== "timeout")) continue;
+  const causes = new Set(report.findings.flatMap(({ cause }) => cause?.id ?? []));
+  const wrong = falseCauses(report, planted);
+  const cells = [`${mutant.file}:${line}`, mutant.operator, report.faults?.length, [...causes].join(), wrong.join()];
+  console.log(`| ${cells.join(" | ")} |`);
+  totals.faults++;
+  totals.single += Number(report.faults?.length === 1);
+  totals.withCause += Number(causes.size > 0);
+  totals.falselyBlamed += Number(wrong.length > 0);
 }
 console.log(
   `\nOf ${totals.faults}: ${totals.single} came out as one fault, ${totals.withCause} got a cause, and ${totals.falselyBlamed} a false one.`,

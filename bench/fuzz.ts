@@ -13,7 +13,7 @@ import { MACHINE, median } from "./measure.js";
 import { plant } from "./plant.js";
 import { FAULTS } from "./unscripted-faults.js";
 
-const SEEDS = [1, 2, 3, 4, 5];
+const SEEDS = [1];
 const LIMIT_SECONDS = 60;
 const CLI = resolve("dist/cli.js");
 

@@ -99,10 +99,10 @@ describe("a cause is held to the rest of the evidence", () => {
   test("a tick late in one scenario of three is chance", async () => {
     const arrives = (speed: number) => `if (s.ticks * ${speed} >= s.far) s.v = 1`;
     const walk = (far: number) => [{ op: "set", far }, tick(40, 1)];
-    const [ref, port] = [arrives(3), arrives(2)];
+    const [ref, port] = [arrives(5), arrives(4)];
     expect([
-      await causeOf(ref, port, { a: walk(6) }),
-      await causeOf(ref, port, { a: walk(6), b: walk(30), c: walk(60) }),
+      await causeOf(ref, port, { a: walk(20) }),
+      await causeOf(ref, port, { a: walk(20), b: walk(60), c: walk(100) }),
     ]).toEqual(["off-by-one-tick", null]);
   });
 
