@@ -1,7 +1,7 @@
-// node bench/start.js mutants/screen [subjects]: makes list.json again, from the first mutants that the suite catches.
-// That can move a mutant to the other half, so keep the stored list once anything has been tuned on it.
+// node bench/start.js mutants/screen [subjects]: fills list.json up with the next mutants that the suite catches.
+// Those that it has stay, each in its half.
 
-import type { Mutant } from "./generate.js";
+import { keyOf, type Mutant } from "./generate.js";
 import { type Listed, readList, writeList } from "./list.js";
 import { isCaught, runOn } from "./plant.js";
 import { shuffled } from "./shuffled.js";
@@ -18,8 +18,16 @@ function verdictOn(mutant: Mutant): Verdict {
 
 function screen(subject: SubjectName): Listed[] {
   const { wanted } = SUBJECTS[subject];
-  const candidates = shuffled(subject);
+  const all = shuffled(subject);
+  const keys = all.map(({ mutant }) => keyOf(mutant));
+  const positions = readList().flatMap((one) => (one.subject === subject ? keys.indexOf(keyOf(one)) : []));
+  const candidates = all.slice(Math.max(-1, ...positions) + 1);
   const kept = new Map<string, Mutant>();
+  for (const position of positions) {
+    const listed = all[position];
+    if (!listed) throw new Error(`${subject} no longer has a line that list.json names`);
+    kept.set(`${listed.mutant.file}:${listed.line}`, listed.mutant);
+  }
   const tally = new Map<Verdict, number>();
   for (const { mutant, line } of candidates) {
     const place = `${mutant.file}:${line}`;

@@ -98,11 +98,11 @@ function copyChess(suite: string): void {
 export type SubjectName = "python" | "typescript" | "rust" | "chess";
 
 export const SUBJECTS: Record<SubjectName, Subject> = {
-  python: { ...tower("python"), wanted: 56, port: { command: ["python3", "adapters/tower/python/main.py"] } },
+  python: { ...tower("python"), wanted: 112, port: { command: ["python3", "adapters/tower/python/main.py"] } },
   typescript: {
     ...tower("typescript"),
     independent: { command: ["python3", "adapters/tower/python/main.py"] },
-    wanted: 44,
+    wanted: 88,
     bundle(suite) {
       buildSync({
         absWorkingDir: suite,
@@ -119,12 +119,12 @@ export const SUBJECTS: Record<SubjectName, Subject> = {
   },
   rust: {
     ...tower("rust", "/src"),
-    wanted: 20,
+    wanted: 40,
     folder: join(CACHE, "suite"),
     port: { ...cargo("plain"), coverage: { tool: "llvm", root: CRATE, ...cargo("covered", INSTRUMENTED) } },
   },
   chess: {
-    wanted: 40,
+    wanted: 80,
     foreign: true,
     sources: () => new Map([["port/chess.js", chessSource()]]),
     copy: copyChess,
