@@ -46,11 +46,8 @@ test.for([
   [")) + 1", "))", "3 lacks the `+ 1` of the reference's dig.js:3"],
   ["x < width", "x <= width", "4 has `<=` where the reference's dig.js:4 has `<`"],
   ["&&", "||", "4 has `||` where the reference's dig.js:4 has `&&`"],
-  [
-    "carve(x, y)",
-    "carve(y, x)",
-    expect.stringMatching(/^12 has `[xy]` in another place than the reference's dig.js:9/),
-  ],
+  ["carve(x, y)", "carve(y, x)", "12 gives carve `y` before `x`, unlike the reference's dig.js:9"],
+  ["width - y", "y - width", expect.stringMatching(/^13 has `.+` in another place than the reference's dig.js:10/)],
   ["m.dug += 1", "", "8 is where the reference's dig.js:7 goes on with `map.dug++;`"],
 ] as const)("%s written as %s is the one departure", ([sound, faulty, told]) => {
   const port = `${PORT.replace(sound, faulty)}\nvar dug int`;
@@ -78,3 +75,39 @@ test("engines that were written apart depart nowhere, though one function is ali
   const compared = (reference: string) => compareSource(linesOf("dig.js", reference), port, () => true).size;
   expect([compared(REFERENCE + apart("theirs")), compared(REFERENCE)]).toEqual([0, 1]);
 });
+
+/** The lines at which one function in JavaScript departs from another. */
+function departing(reference: string, port: string) {
+  const found = compareSource(linesOf("a.js", reference), linesOf("b.js", port), () => true);
+  return [...found.keys()].map(({ text }) => text.trim());
+}
+
+const WALK = `function approach(from, to, distance) {
+  return Math.min(to, from + distance);
+}
+function walk(person, goal, minutes) {
+  if (person.bags.length === 0) return;
+  person.x = approach(person.x, goal, person.speed * minutes);
+}`;
+
+test("arguments that hold arithmetic are seen to be swapped", () => {
+  const swapped = "person.x = approach(person.x, person.speed * minutes, goal);";
+  expect(departing(WALK, WALK.replace(/person.x = .*/, swapped))).toEqual([swapped]);
+});
+
+test.for([
+  [
+    "parameters in another order",
+    WALK.replace("to, distance)", "distance, to)").replace(
+      "goal, person.speed * minutes",
+      "person.speed * minutes, goal",
+    ),
+  ],
+  [
+    "parameters under other names",
+    WALK.replaceAll(/\bto\b/g, "goal")
+      .replaceAll("goal", "to")
+      .replaceAll("from", "minutes") + "\nlet from;",
+  ],
+  ["a test of emptiness in another idiom", WALK.replace("person.bags.length === 0", "!person.bags")],
+])("%s are no departure", ([, port = ""]) => expect(departing(WALK, port)).toEqual([]));

@@ -1,3 +1,4 @@
+import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
 import type { Project } from "./support/harness.js";
 import { pond, pondLine } from "./support/pond.js";
@@ -138,6 +139,39 @@ test.skipIf(!python)("a port in another language is read beside its reference", 
       why: expect.stringMatching(/has `<=` where the reference's \w+\.[jt]s:\d+ has `<`/),
     }),
   );
+});
+
+test.skipIf(!python)("a function that the port never calls leads to where the reference does", async () => {
+  const project = towerSuite().replace("adapters/tower/python/step.py", "    move_lifts(tower, minutes)\n", "");
+  const { root } = await explained(project, "--engine", "python");
+  expect(root?.calls).toContainEqual({ function: "move_lifts", expected: 1, actual: 0, from: ["step"] });
+  expect(root?.suspects?.[0]).toMatchObject({ file: "adapters/tower/python/step.py", function: "step" });
+});
+
+describe("a stack trace", () => {
+  const isTraced = { why: expect.stringContaining("stack trace") };
+
+  test("counts though it has left the engine's last output", async () => {
+    const port = afterStep(`if (s.ticks === 7) {
+      console.error(new Error("overdrawn").stack, "\\nmore".repeat(100));
+      throw new Error("failed");
+    }`);
+    const { root, stdout } = await explained(suite({ port }), ...PAIR);
+    expect(stdout).not.toContain("| Error: overdrawn");
+    expect(root?.suspects).toContainEqual(
+      expect.objectContaining({ ...isTraced, text: expect.stringContaining("overdrawn") }),
+    );
+  });
+
+  test("of a bundle names the source's own line, and not the one before", async () => {
+    const project = towerSuite()
+      .copy("adapters/kits/typescript", "adapters/tower/typescript")
+      .replace("adapters/tower/typescript/start.ts", 'options.integer("seed"', 'options.missing("seed"');
+    const [entryPoints, outfile] = [[project.path("adapters/tower/typescript/main.ts")], project.path("dist/port.js")];
+    buildSync({ entryPoints, outfile, bundle: true, sourcemap: true, platform: "node", format: "esm" });
+    const { root } = await explained(project, "starter", "--engine", "node dist/port.js");
+    expect(root?.suspects?.[0]).toMatchObject({ ...isTraced, text: expect.stringContaining("options.missing") });
+  });
 });
 
 describe("what cannot be counted is said, and the rest of the story still comes", () => {

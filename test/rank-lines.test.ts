@@ -1,27 +1,33 @@
 import { expect, test } from "vitest";
 import { type Counts, fileCounts } from "../src/explain/coverage/counts.js";
 import { compareCalls } from "../src/explain/inside/compare-calls.js";
-import { rankLines } from "../src/explain/inside/rank-lines.js";
+import { rankLines, relevanceOf } from "../src/explain/inside/rank-lines.js";
 import { Influences } from "../src/explain/source/influences.js";
 import { factsOf } from "../src/explain/source/line-facts.js";
 import { parseSource } from "../src/explain/source/source-file.js";
 
-const linesOf = (text: string) => [...parseSource("game.js", text).lines.values()];
+const linesOf = (text: string, path = "game.js") => [...parseSource(path, text).lines.values()];
 
 /** A step that ran every line so many times. */
-function stepOf(text: string, times: number, timesBefore = 0) {
-  const lines = linesOf(text);
+function stepOf(text: string, times: number, timesBefore = 0, path = "game.js") {
+  const lines = linesOf(text, path);
   const countsOf = (amount: number) => {
     const counts: Counts = new Map();
-    for (const { number } of lines) fileCounts(counts, "game.js").lines.set(number, amount);
+    for (const { number } of lines) fileCounts(counts, path).lines.set(number, amount);
     return counts;
   };
-  return { code: new Influences(lines), counts: countsOf(times), earlier: countsOf(timesBefore) };
+  return { code: new Influences(lines), counts: countsOf(times), earlier: countsOf(timesBefore), isStart: false };
 }
 
-test.for(["export const rent = 3;", "let mut rent = 3;", "static final int rent = 3;", "for (const rent of rents) {"])(
-  "%s declares one name",
-  (text) => expect(linesOf(text).flatMap((line) => [...factsOf(line).declares])).toEqual(["rent"]),
+test.for([
+  "export const rent = 3;",
+  "let mut rent = 3;",
+  "let Some(rent) = due else {",
+  "const rent: [i64; 2] = [",
+  "static final int rent = 3;",
+  "for (const rent of rents) {",
+])("%s declares one name", (text) =>
+  expect(linesOf(text).flatMap((line) => [...factsOf(line).declares])).toEqual(["rent"]),
 );
 
 test("in engines that were written apart, calls differ only where both have made them alike before", () => {
@@ -35,6 +41,8 @@ test("in engines that were written apart, calls differ only where both have made
     ["draw"],
     ["draw", "dig", "fill"],
   ]);
+  // What both do as their process starts is no use in play.
+  expect(compareCalls(stepOf(reference, 1, 4), { ...stepOf(apart, 2, 4), isStart: true })).toEqual([]);
 });
 
 test("the function that does the work comes before its wrapper, unless the wrapper has changed", () => {
@@ -48,4 +56,28 @@ test("the function that does the work comes before its wrapper, unless the wrapp
   const first = (changedLine: number) =>
     rankLines({ ...spectrum, changed: ({ number }) => number === changedLine }, code)[0]?.line.header?.defines;
   expect([first(0), first(2)]).toEqual(["worker", "wrapper"]);
+});
+
+test("a field leads through a shorthand, a pattern and a branch's value to the end of a chain of calls", () => {
+  const text = `fn admit(tower: &mut Tower) {
+    let Some(lift) = nearest(tower) else {
+        return;
+    };
+    tower.people.push(Person {
+        lift,
+    });
+}
+fn nearest(tower: &Tower) -> Option<usize> {
+    if tower.is_open {
+        (0..tower.count)
+            .filter(reaches)
+            .max_by_key(distance)
+    } else {
+        None
+    }
+}`;
+  const { code, counts } = stepOf(text, 1, 0, "game.rs");
+  const symptoms = { differences: [{ path: "/crowd/3/lift", expected: 0, actual: 1 }], shown: [] };
+  const [, reach] = [...relevanceOf({ counts, symptoms }, code)].find(([line]) => /max_by_key/.test(line.text)) ?? [];
+  expect(reach?.weight).toBeGreaterThan(0.5);
 });

@@ -26,6 +26,8 @@ export interface EngineSpec {
   timeout: number;
   /** How long it may take to exit, where that is longer than the protocol allows. */
   exitGraceMs?: number;
+  /** How many of its last lines of output are kept, if not the usual number. */
+  logLines?: number;
   /** The only channels that it takes part in. */
   channels?: string[];
   /** Channels that are streams on this engine, whatever they are on the others. */

@@ -15,7 +15,7 @@ import { Viewer, type ViewOptions } from "./viewer.js";
 export interface PlayOptions extends ProcessOptions, ViewOptions {
   /** Send nothing ahead, whatever the engine allows. */
   oneAtATime?: boolean;
-  /** After an error, let the process exit by itself, and do without its log. Only then does it write its line counts. */
+  /** After an error, let the process exit by itself. Only then does it write its line counts. */
   mustExit?: boolean;
 }
 
@@ -116,8 +116,8 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
             yield observation;
             continue;
           }
-          if (reply instanceof EngineFault && !(options.mustExit && observation.answered))
-            observation.log = await client.connection.lastWords();
+          if (options.mustExit && observation.answered) await client.connection.close(pool.spec.exitGraceMs);
+          if (reply instanceof EngineFault) observation.log = await client.connection.lastWords();
           yield observation;
           return;
         }

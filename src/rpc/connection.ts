@@ -39,7 +39,7 @@ export class UnparsedResult {
 /** JSON-RPC with one engine process. Every request settles: with its result, or with the fault that ended the process. */
 export class Connection {
   readonly transport: Transport;
-  readonly log = new LogTail();
+  readonly log: LogTail;
   /** Set once the process is of no more use. */
   fault: EngineFault | undefined;
   /** Whether that fault came with no request waiting, so that no scenario has met it. */
@@ -66,6 +66,7 @@ export class Connection {
   #closed: { what: string; at: number } | undefined;
 
   constructor(spec: EngineSpec, open: OpenTransport, trace?: TraceLine) {
+    this.log = new LogTail(spec.logLines);
     this.#timeout = spec.timeout;
     this.#trace = trace;
     this.#splitter = new Splitter({

@@ -14,11 +14,16 @@ function shorten(line: string): string {
 /** The last lines that a process has logged. Each is shortened as it comes, so a long one pushes no others out. */
 export class LogTail {
   readonly #decoder = new StringDecoder();
+  readonly #maxLines: number;
   #lines: string[] = [];
   #unfinished = "";
 
+  constructor(maxLines = MAX_LINES) {
+    this.#maxLines = maxLines;
+  }
+
   #keep(lines: string[]): void {
-    this.#lines = [...this.#lines, ...lines.slice(-MAX_LINES).map(shorten)].slice(-MAX_LINES);
+    this.#lines = [...this.#lines, ...lines.slice(-this.#maxLines).map(shorten)].slice(-this.#maxLines);
   }
 
   /** For the next chunk of a stream. */

@@ -14,6 +14,8 @@ import { COVERAGE_TOOLS, type CoverageTool, NoCounts } from "./tools.js";
 
 /** Counting slows an engine down, and it writes its counts as it exits. */
 const [TIMEOUT_FACTOR, EXIT_GRACE_MS] = [10, 30_000];
+/** Enough for a whole stack trace, most of which begin with the frame that matters. */
+const LOG_LINES = 300;
 
 const TOOLCHAIN = /^\/(usr\/(local\/)?(include|lib)|rustc|Library|Applications)\/|[\\/](\.cargo|\.rustup|_deps)[\\/]/;
 /** Every bundle lies in dist/, one folder below the package's root. */
@@ -52,6 +54,7 @@ export class LineCounter {
       command: coverage.command ?? plain.command,
       timeout: plain.timeout * TIMEOUT_FACTOR,
       exitGraceMs: EXIT_GRACE_MS,
+      logLines: LOG_LINES,
     };
     const tool = COVERAGE_TOOLS[coverage.tool]({ spec, root, signal: session.playing.signal });
     // What a process is given yields to harness.json, so the tool's variables are taken out of that.

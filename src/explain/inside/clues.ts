@@ -34,9 +34,19 @@ export interface Symptoms {
 
 const MAX_FIELDS = 8;
 /** How much each kind of clue counts, where all the differing fields together count 1. */
-const CLUES = { traced: 3, stopped: 1.5, calls: 1, note: 0.5 };
+const CLUES = { traced: 3, stopped: 1.5, calls: 1, tracedCalls: 1, note: 0.5 };
 /** How near a line is to a clue, where one that sets a differing field is 1. */
-const NEARNESS = { unowned: 0.85, begun: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
+const NEARNESS = {
+  unowned: 0.85,
+  begun: 0.85,
+  text: 0.8,
+  works: 0.6,
+  owner: 0.6,
+  uses: 0.3,
+  local: 0.85,
+  outer: 1,
+  lacks: 0.9,
+};
 
 function stringsIn(value: Json | undefined): string[] {
   if (typeof value === "string") return [value];
@@ -57,7 +67,8 @@ function fieldClue(name: string, differences: Difference[], code: Influences): C
   const above = namesIn(differences[0]?.path ?? "")[1] ?? "";
   const owner = plainName(above).replace(/e?s$/, "");
   const starts = code.settersOf(plainName(name)).map((line) => {
-    const { names, members } = factsOf(line);
+    const { names, members, makesLocal, declares } = factsOf(line);
+    if (makesLocal && declares.has(plainName(name))) return { line, weight: NEARNESS.local, why: `sets ${name}` };
     const namesOwner = [...names, ...members].some((word) => owner.length > 2 && word.includes(owner));
     return { line, weight: namesOwner ? 1 : NEARNESS.unowned, why: `sets ${name}` };
   });
@@ -144,13 +155,27 @@ function callClue(calls: readonly CallDifference[], code: Influences, brokeOff: 
       };
     }),
   );
-  return { weight: CLUES.calls, starts };
+  // No line can be blamed for a call that is not written, only the function that should have it.
+  const lacking = calls.flatMap(({ function: name, from = [], expected, actual }) =>
+    (actual < expected ? from : [])
+      .flatMap((caller) => code.functionsNamed(plainName(caller)))
+      .filter((header) => !code.callersOf(plainName(name)).some((line) => line.header === header))
+      .flatMap(linesBelow)
+      .map((line) => ({
+        line,
+        weight: NEARNESS.lacks,
+        why: `is in a function that lacks the reference's call of ${name}`,
+      })),
+  );
+  return { weight: CLUES.calls, starts: [...starts, ...lacking] };
 }
 
 export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): Clue[] {
   const { differences, message, traced = [], calls = [], noted = [] } = symptoms;
   const brokeOff = traced.length > 0 || /was refused/.test(message ?? "");
-  const frames = linesAt(traced, code).map((line) => ({ line, weight: 1, why: "is in the engine's stack trace" }));
+  const frames = traced
+    .flatMap((place) => linesAt([place], code))
+    .map((line, depth) => ({ line, weight: NEARNESS.outer ** depth, why: "is in the engine's stack trace" }));
   const byName = new Map<string, Difference[]>();
   for (const difference of differences) {
     const [name = ""] = namesIn(difference.path);
@@ -163,7 +188,7 @@ export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): C
     ...(message === undefined ? [] : [refusalClue(symptoms, code)]),
     { weight: CLUES.traced, starts: frames },
     ...(brokeOff ? [stoppedClue(code, counts)] : []),
-    callClue(calls, code, brokeOff),
+    { ...callClue(calls, code, brokeOff), weight: frames.length > 0 ? CLUES.tracedCalls : CLUES.calls },
     {
       weight: CLUES.note,
       starts: notes.map((line) => ({ line, weight: 1, why: "takes the first note that differs" })),

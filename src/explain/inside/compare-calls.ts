@@ -11,6 +11,8 @@ export interface CountedStep {
   code: Influences;
   counts: Counts;
   earlier: Counts;
+  /** Whether it is the start of its scenario, so that no step has agreed yet. */
+  isStart: boolean;
 }
 
 function callsByName({ code }: CountedStep, counts: Counts): Map<string, number> {
@@ -43,6 +45,12 @@ function callersToBlame(expected: CountedStep, actual: CountedStep, name: string
   return addsUp && names.length === callers.length ? names : undefined;
 }
 
+/** Whether the two have so few names of functions in common that those may be chance. */
+export function wereWrittenApart(expected: CountedStep, actual: CountedStep): boolean {
+  const [wanted, given] = [callsByName(expected, expected.counts), callsByName(actual, actual.counts)];
+  return [...given.keys()].filter((name) => wanted.has(name)).length < 0.5 * Math.min(wanted.size, given.size);
+}
+
 /** The functions of like name that the two engines ran a different number of times in a step. */
 export function compareCalls(expected: CountedStep, actual: CountedStep): CallDifference[] {
   const [wanted, given] = [callsByName(expected, expected.counts), callsByName(actual, actual.counts)];
@@ -52,14 +60,16 @@ export function compareCalls(expected: CountedStep, actual: CountedStep): CallDi
   const shared = names.filter(isShared).length;
   // Where the two have much the same functions, one that only one side has is news. Otherwise it is a helper.
   const areAlike = shared >= 0.8 * names.length;
-  // In engines that were written apart, a name in common means little until both have used it alike.
-  const areUnrelated = shared < 0.5 * Math.min(wanted.size, given.size);
+  const areApart = wereWrittenApart(expected, actual);
   const differences = names.flatMap((name): CallDifference[] => {
     const [a, b] = [wanted.get(name) ?? 0, given.get(name) ?? 0];
     // A function that the two used differently while they still agreed is only written differently.
     const agreedBefore = (wantedBefore.get(name) ?? 0) === (givenBefore.get(name) ?? 0);
-    if (a === b || !agreedBefore || !(areAlike || isShared(name))) return [];
-    if (areUnrelated && !wantedBefore.get(name)) return [];
+    // But one that the port has, and has never run, may be what it forgot to call.
+    const isForgotten = given.get(name) === 0 && !givenBefore.get(name);
+    if (a === b || !(agreedBefore || isForgotten) || !(areAlike || isShared(name))) return [];
+    // Where few names are shared, one means little until both have used it alike in play.
+    if (areApart && (actual.isStart || !agreedBefore || !wantedBefore.get(name))) return [];
     const defined = (actual.code.functionsNamed(name)[0] ?? expected.code.functionsNamed(name)[0])?.defines as string;
     return [{ function: defined, expected: a, actual: b, from: callersToBlame(expected, actual, name, b - a) }];
   });

@@ -9,7 +9,7 @@ import { type Term, termsOf } from "../source/terms.js";
 export type Departures = Map<SourceLine, { odds: number; why: string }>;
 
 /** The share of faults that show as a departure, and a power that tempers the odds, set on the tuning half in bench/. */
-const [VISIBLE, POWER] = [0.7, 0.35];
+const WEIGHTS = { visible: 0.7, power: 0.7, sharp: 0.5 };
 /** Two functions that share less of their terms have only their name in common. */
 const MIN_LIKENESS = 0.3;
 /** Where less of the shorter source has a counterpart, neither is a port of the other, and all departures are chance. */
@@ -56,6 +56,15 @@ function likeness(a: Term[], b: Term[]): number {
   return shared / (first.size + second.size - shared);
 }
 
+/** A parameter or a variable of one function's own that the other has no term for has only been given another name. */
+function withoutRenamed(terms: Term[], others: Term[]): Term[] {
+  const known = new Set(keysOf(others));
+  const isOwn = ({ key, line }: Term): boolean =>
+    line.header !== undefined && (line.defines ? line.children.length > 0 : factsOf(line).declares.has(key));
+  const renamed = new Set(keysOf(terms.filter((term) => term.kind === "name" && !known.has(term.key) && isOwn(term))));
+  return terms.filter(({ key }) => !renamed.has(key));
+}
+
 /** The port's lines that depart from the reference's. The fewer do, the more that says of each. */
 export function compareSource(
   reference: readonly SourceLine[],
@@ -68,23 +77,27 @@ export function compareSource(
   // A name that only one side has anywhere is of its language or its library.
   const shared = (terms: Term[]): Term[] =>
     terms.filter(({ kind, key }) => !/name|callee/.test(kind) || (theirWords?.has(key) && ourWords?.has(key)));
-  const found = new Map<SourceLine, Departure>();
-  const compared = new Set<SourceLine>();
-  for (const [name, parts] of ours) {
+  const pairs = [...ours].flatMap(([name, parts]) => {
     const namesakes = theirs.get(name)?.map(shared) ?? [];
-    for (const part of namesakes.length > 0 && namesakes.length <= MAX_NAMESAKES ? parts.map(shared) : []) {
-      const counterpart = namesakes.reduce((best, one) => (likeness(one, part) > likeness(best, part) ? one : best));
-      if (likeness(counterpart, part) < MIN_LIKENESS) continue;
-      for (const { line } of part) compared.add(line);
-      for (const one of departuresOf(counterpart, part)) {
-        const matters = !one.missing || ranInReference(one.missing);
-        if (matters && one.weight > (found.get(one.line)?.weight ?? 0)) found.set(one.line, one);
-      }
-    }
-  }
+    return (namesakes.length > 0 && namesakes.length <= MAX_NAMESAKES ? parts.map(shared) : []).flatMap((part) => {
+      const best = namesakes.reduce((a, b) => (likeness(b, part) > likeness(a, part) ? b : a));
+      return likeness(best, part) < MIN_LIKENESS
+        ? []
+        : { wanted: withoutRenamed(best, part), given: withoutRenamed(part, best) };
+    });
+  });
+  const compared = new Set(pairs.flatMap(({ given }) => given.map(({ line }) => line)));
   if (compared.size < MIN_COMPARED * Math.min(own.length, reference.length)) return new Map();
+  const found = new Map<SourceLine, Departure>();
+  for (const one of departuresOf(pairs)) {
+    const matters = !one.missing || ranInReference(one.missing);
+    if (matters && one.weight > (found.get(one.line)?.weight ?? 0)) found.set(one.line, one);
+  }
   const share = [...found.values()].reduce((sum, { weight }) => sum + weight, 0) / compared.size;
   return new Map(
-    [...found].map(([line, { weight, why }]) => [line, { odds: (1 + (VISIBLE * weight) / share) ** POWER, why }]),
+    [...found].map(([line, { weight, why }]) => [
+      line,
+      { odds: (1 + (WEIGHTS.visible * weight) / share) ** (WEIGHTS.power * weight ** WEIGHTS.sharp), why },
+    ]),
   );
 }

@@ -15,13 +15,13 @@ import { groupFaults, isSameStep, rootsOf } from "../faults.js";
 import type { SourceLine } from "../source/source-file.js";
 import { timesRun } from "../source/sources.js";
 import type { Symptoms } from "./clues.js";
-import { type CountedStep, compareCalls } from "./compare-calls.js";
+import { type CountedStep, compareCalls, wereWrittenApart } from "./compare-calls.js";
 import { compareNotes } from "./compare-notes.js";
 import { compareSaves, excusedNames } from "./compare-saves.js";
 import { compareSource } from "./compare-source.js";
-import { placeOfNote, placesInLog, shownPath, withShownPlaces } from "./places.js";
+import { placeOfNote, shownPath, withShownPlaces } from "./places.js";
 import { type FailingStep, functionsToBlame, rankLines, type Spectrum } from "./rank-lines.js";
-import { StepCounter } from "./step-counter.js";
+import { type PlayedStep, StepCounter } from "./step-counter.js";
 import { type Stretch, stretchOf } from "./stretch.js";
 
 const [MAX_FAULTS, MAX_STEPS, MAX_SUSPECTS] = [3, 5, 10];
@@ -88,24 +88,12 @@ class Inspector {
     const message = together.find(
       ({ kind, channel }) => kind === "outcome" || (kind === "reload" && !channel),
     )?.message;
-    return [
-      {
-        stretch: seen,
-        seen,
-        hidden: saves,
-        symptoms: {
-          differences,
-          message,
-          op: root.op,
-          traced: placesInLog(this.#session.engine(root.engine).pool.spec, root.log ?? ""),
-        },
-      },
-    ];
+    return [{ stretch: seen, seen, hidden: saves, symptoms: { differences, message, op: root.op } }];
   }
 
   /** What an engine ran in each example's step, or why that cannot be told. */
-  #counted(engine: LiveEngine, examples: readonly Example[]): Promise<(CountedStep & { shown: string[] })[] | string> {
-    const count = async (): Promise<(CountedStep & { shown: string[] })[]> => {
+  #counted(engine: LiveEngine, examples: readonly Example[]): Promise<PlayedStep[] | string> {
+    const count = async (): Promise<PlayedStep[]> => {
       const counter = await this.#counterOf(engine);
       await counter.assertFaithful((examples[0] as Example).seen);
       return inParallel(examples, Math.ceil(this.#session.jobs([engine]) / 2), ({ stretch }) => counter.step(stretch));
@@ -186,6 +174,7 @@ class Inspector {
       const symptoms = {
         ...(examples[i] as Example).symptoms,
         shown: step.shown,
+        traced: step.traced,
         calls,
         noted: i === 0 ? noted : undefined,
       };
@@ -193,7 +182,7 @@ class Inspector {
         counts: step.counts,
         earlier: step.earlier,
         symptoms,
-        inReference: other && functionsToBlame(other, symptoms),
+        inReference: other && !wereWrittenApart(other, step) ? functionsToBlame(other, symptoms) : undefined,
       };
     });
     const suspects =

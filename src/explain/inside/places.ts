@@ -9,6 +9,8 @@ import type { LiveEngine } from "../../play/engine.js";
 import type { Suite } from "../../suite/suite.js";
 
 const JVM_ROOTS = ["src/main/java", "src/main/kotlin", "src"];
+/** In characters. */
+const MAX_TRACE = 60_000;
 
 export interface CodePlace {
   path: string;
@@ -23,7 +25,8 @@ export function shownPath({ folder }: Suite, { pool }: LiveEngine, path: string)
 function throughSourceMap({ path, line }: CodePlace): CodePlace | undefined {
   try {
     const map = new AnyMap(readFileSync(`${path}.map`, "utf8"), pathToFileURL(path).href);
-    const original = originalPositionFor(map, { line, column: 0, bias: LEAST_UPPER_BOUND });
+    // esbuild begins a line by repeating the last place of the line before, so its very start is passed over.
+    const original = originalPositionFor(map, { line, column: 1, bias: LEAST_UPPER_BOUND });
     return original.source === null ? undefined : { path: fileURLToPath(original.source), line: original.line };
   } catch {
     return undefined;
@@ -48,13 +51,15 @@ function withJvmPaths({ cwd }: EngineSpec, log: string): string {
   });
 }
 
-/** The places in the engine's sources that a stack trace names, as Python, Node, Go, Rust, Java and C# write them. */
+/** The places in the engine's sources that a stack trace names, innermost first, as Python, Node, Go, Rust, Java and C# write them. */
 export function placesInLog(spec: EngineSpec, log: string): CodePlace[] {
   const frames = [
-    ...withJvmPaths(spec, log.slice(-20_000)).matchAll(
+    ...withJvmPaths(spec, log.slice(-MAX_TRACE)).matchAll(
       /(?:File "([^"\n]+)", line |((?:file:\/\/)?(?:\b[A-Z]:)?[^\s():"]+\.\w+):(?:line )?)(\d+)/g,
     ),
   ];
+  // Python alone writes the innermost last.
+  if (frames.at(-1)?.[1] !== undefined) frames.reverse();
   return frames.flatMap(([, python, other, line]) => placeOfNote(spec, `${python ?? other}:${line}`) ?? []);
 }
 

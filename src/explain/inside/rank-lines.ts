@@ -1,6 +1,6 @@
 import { count } from "../../model/words.js";
 import { addCount, type Counts } from "../coverage/counts.js";
-import type { Influences, StepKnowledge } from "../source/influences.js";
+import type { Influence, Influences, StepKnowledge } from "../source/influences.js";
 import { plainName, type SourceLine } from "../source/source-file.js";
 import { packageOf, timesFinished, timesRun } from "../source/sources.js";
 import { type Clue, cluesOf, differingNames, type Symptoms } from "./clues.js";
@@ -64,12 +64,12 @@ const TUNING = {
   /** The power of the weight of all the lines of its function. */
   company: 0.3,
   /** For each better line of the same function. */
-  crowding: 0.93,
+  crowding: 0.85,
 };
 const MIN_WEIGHT = 0.08;
 
 /** How strongly each line bears on a clue: the best product of weights along any chain of influences. */
-function reachOf({ starts }: Clue, code: Influences, step: StepKnowledge): Map<SourceLine, Reach> {
+function reachOf({ starts }: Clue, on: (line: SourceLine) => Influence[], step: StepKnowledge): Map<SourceLine, Reach> {
   const reached = new Map<SourceLine, Reach>();
   const pending = new Set<SourceLine>();
   const offer = (line: SourceLine, reach: Reach): void => {
@@ -85,7 +85,8 @@ function reachOf({ starts }: Clue, code: Influences, step: StepKnowledge): Map<S
     pending.delete(line);
     const { weight, through } = reached.get(line) as Reach;
     const place = line.defines ? "" : ` (line ${line.number})`;
-    for (const [other, share, how] of code.on(line, step)) {
+    for (const [other, share, how] of on(line)) {
+      if (weight * share <= (reached.get(other)?.weight ?? 0)) continue;
       const told = how.replace(/\bit\b/, `line ${line.number}`);
       const why = told === how && other.file === line.file ? `${how}${place}` : told;
       offer(other, { weight: weight * share, why, through });
@@ -105,11 +106,14 @@ export function relevanceOf(
     ran: (line) => timesRun(counts, line) > 0,
     agrees: (name) => shown.has(name) && !differing.has(name),
   };
+  const known = new Map<SourceLine, Influence[]>();
+  const on = (line: SourceLine): Influence[] =>
+    known.get(line) ?? (known.set(line, code.on(line, step)).get(line) as Influence[]);
   const clues = cluesOf(symptoms, code, counts);
   const total = clues.reduce((sum, { weight }) => sum + weight, 0);
   const [relevance, best] = [new Map<SourceLine, Reach>(), new Map<SourceLine, number>()];
   for (const clue of clues) {
-    for (const [line, reach] of reachOf(clue, code, step)) {
+    for (const [line, reach] of reachOf(clue, on, step)) {
       const before = relevance.get(line);
       const leads = reach.weight > (best.get(line) ?? 0);
       if (leads) best.set(line, reach.weight);

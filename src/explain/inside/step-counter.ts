@@ -9,11 +9,15 @@ import { type Counts, countsBeyond } from "../coverage/counts.js";
 import type { LineCounter } from "../coverage/line-counter.js";
 import { NoCounts } from "../coverage/tools.js";
 import { Influences } from "../source/influences.js";
+import type { Symptoms } from "./clues.js";
 import type { CountedStep } from "./compare-calls.js";
+import { placesInLog } from "./places.js";
 import { planUpTo, type Stretch } from "./stretch.js";
 
 /** Steps that agree are counted from this many scenarios, and from this many steps of each. */
 const [MAX_AGREEING, MAX_AGREEING_MOVES] = [24, 5000];
+
+export type PlayedStep = CountedStep & Pick<Symptoms, "shown" | "traced">;
 
 const noise: Step = { kind: "noise", at: START, size: 0 };
 const looking = (at: Place): Step[] => [probe(at)];
@@ -23,8 +27,10 @@ class PlayEnd {
   conduct = "";
   digests = "";
   shown: string[] = [];
+  log = "";
 
   readonly listen = (seen: Seen): void => {
+    if (seen.kind === "failure") this.log = seen.log ?? "";
     if (seen.kind === "outcome") this.conduct = `${seen.at.move} ${seen.outcome.ok}`;
     else if (seen.kind === "failure") this.conduct = `${seen.at.move} ${seen.finding}`;
     else if (seen.kind === "checkpoint" && seen.probe) {
@@ -73,11 +79,15 @@ export class StepCounter {
     return this.#code.influences;
   }
 
-  /** `shown` has the names of the fields in the views. */
-  async step({ scenario, from, to }: Stretch): Promise<CountedStep & { shown: string[] }> {
+  async step({ scenario, from, to }: Stretch): Promise<PlayedStep> {
     const [before, through] = await Promise.all([this.#upTo(scenario, from), this.#upTo(scenario, to)]);
     const counts = countsBeyond(through.counts, before.counts);
-    return { code: this.codeOf(counts), counts, earlier: before.counts, shown: through.ending.shown };
+    const { shown, log } = through.ending;
+    const traced = placesInLog(this.#plain.pool.spec, log);
+    // LLVM works some counts out from others, which a panic on the way throws off.
+    for (const { path, line } of traced)
+      if (counts.get(path)?.lines.get(line) === 0) counts.get(path)?.lines.set(line, 1);
+    return { code: this.codeOf(counts), counts, earlier: before.counts, isStart: from < 0, shown, traced };
   }
 
   /** Throws where the instrumented build does not end a stretch as the plain one does. */

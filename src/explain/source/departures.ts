@@ -5,7 +5,8 @@ import { clip } from "../../model/words.js";
 import { addCount } from "../coverage/counts.js";
 import { factsOf } from "./line-facts.js";
 import type { SourceLine } from "./source-file.js";
-import type { Term } from "./terms.js";
+import { swappedArguments } from "./swapped-arguments.js";
+import { type Counterparts, type Term, termsOf } from "./terms.js";
 
 export interface Departure {
   line: SourceLine;
@@ -22,10 +23,21 @@ interface Gap {
   given: Term[];
   before: Term[];
   after: Term[];
+  /** The reference's term that is the first of `after`. */
+  theirNext?: Term;
 }
 
 /** Set on the tuning half of the generated faults in bench/. An operator or a number in another's place is 1. */
-const WEIGHTS = { name: 0.5, amid: 0.6, far: 0.3, added: 0.5, swapped: 0.7, statement: 0.5 };
+const WEIGHTS = {
+  name: 0.5,
+  amid: 0.6,
+  far: 0.3,
+  added: 0.5,
+  swapped: 0.7,
+  arguments: 1,
+  inverse: 0.3,
+  statement: 0.5,
+};
 const [MAX_SMALL, MAX_EDITS] = [3, 600];
 
 const INVERSES = new Set(["== !=", "!= ==", "< >=", ">= <", "> <=", "<= >"]);
@@ -33,6 +45,8 @@ const COMMUTES = /^([+*&|^]|[=!]=|&&|\|\|)$/;
 
 export const keysOf = (terms: readonly Term[]): string[] => terms.map(({ key }) => key);
 const leaves = (line: SourceLine): boolean => [line, ...line.children.slice(0, 1)].some((one) => factsOf(one).exits);
+const chooses = ({ code }: SourceLine): boolean => /\b(if|elif|elseif|while)\b| \? /.test(code);
+const comparisons = (line: SourceLine): number => termsOf(line).filter(({ kind }) => kind === "comparison").length;
 const computes = ({ kind }: Term): boolean => kind !== "name" && kind !== "callee" && kind !== "text";
 const quoted = (...terms: Term[]): string => `\`${clip(terms.map(({ text }) => text).join(" "), 30)}\``;
 const placeOf = ({ line }: Term): string => `the reference's ${basename(line.file.path)}:${line.number}`;
@@ -50,7 +64,7 @@ function gapsBetween(wanted: Term[], given: Term[]): Gap[] {
       else open.wanted = wanted.slice(i, i + count);
     } else {
       before = given.slice(j, j + count);
-      if (open) open.after = before;
+      if (open) [open.after, open.theirNext] = [before, wanted[i]];
       open = undefined;
     }
     if (!added) i += count;
@@ -68,7 +82,10 @@ function swapped(gap: Gap, next: Gap | undefined, hasMoved: (term: Term) => bool
   if (!theirs || !ours || String(keysOf(was).sort()) !== String(keysOf(is).sort())) return undefined;
   // `a.f(b)` is another way to write `f(a, b)`.
   const isHarmless = both.some(({ key, kind }) => COMMUTES.test(key) || /callee|rounding|extreme/.test(kind));
-  if (isHarmless || [...is, ...gap.after].some(({ line }) => line !== ours.line)) return undefined;
+  // Python's `a if b else c` and `a for a in b` have their own order.
+  const isInverted = [ours, theirs].some(({ line }) => /\S\s(for|if\s.*\selse)\s/.test(line.code));
+  if (isHarmless || isInverted || ours.line.defines || [...is, ...gap.after].some(({ line }) => line !== ours.line))
+    return undefined;
   return {
     line: ours.line,
     weight: WEIGHTS.swapped,
@@ -89,17 +106,26 @@ function replaced(gap: Gap, was: Term[], is: Term[]): Departure | undefined {
     )
       continue;
     const among = size <= MAX_SMALL ? WEIGHTS.amid : WEIGHTS.far;
-    const weight = size > 1 ? among : computes(ours) ? 1 : WEIGHTS.name;
+    const mayBeTurned = INVERSES.has(`${theirs.key} ${ours.key}`) && chooses(theirs.line) !== chooses(ours.line);
+    const weight = (size > 1 ? among : computes(ours) ? 1 : WEIGHTS.name) * (mayBeTurned ? WEIGHTS.inverse : 1);
     return { line: ours.line, weight, why: `has ${quoted(ours)} where ${placeOf(theirs)} has ${quoted(theirs)}` };
   }
   return undefined;
 }
 
 /** A negation, a rounding or a number with its operator, that only one side has. */
-function addedOrLost({ wanted, given, before, after }: Gap, [theirs]: Term[], [ours]: Term[]): Departure | undefined {
+function addedOrLost(
+  { wanted, given, before, after, theirNext }: Gap,
+  [theirs]: Term[],
+  [ours]: Term[],
+): Departure | undefined {
   const terms = [...wanted, ...given];
   const isWhole = terms.some(({ kind }) => kind === "sign" || kind === "rounding" || kind === "number");
   if (terms.length > MAX_SMALL || !terms.every(computes) || !isWhole || (theirs && ours)) return undefined;
+  // `not rooms` is another way to write `rooms.length == 0`, and `if (!a) return` to write `if (a) …`.
+  const [theirLine, ourLine] = [theirs ?? theirNext, ours ?? after[0]].map((term) => term?.line);
+  const isRecast = [comparisons, leaves].some((of) => theirLine && ourLine && of(theirLine) !== of(ourLine));
+  if (((theirs ?? ours)?.key === "!" && isRecast) || /^[=!]=,0$/.test(String(keysOf(terms)))) return undefined;
   if (ours)
     return { line: ours.line, weight: WEIGHTS.added, why: `has ${quoted(...given)}, which the reference has not` };
   const beside = theirs?.kind === "sign" || theirs?.kind === "rounding" ? after[0] : before.at(-1);
@@ -134,7 +160,7 @@ function lostStatement({ wanted, given, before }: Gap, was: Term[], all: Term[])
   return { line, weight: WEIGHTS.statement, why, missing: lost.line };
 }
 
-export function departuresOf(wanted: Term[], given: Term[]): Departure[] {
+function departuresIn({ wanted, given }: Counterparts): Departure[] {
   // A term that both have equally often has only moved.
   const [ours, theirs] = [new Map<string, number>(), new Map<string, number>()];
   for (const { key } of given) addCount(ours, key, 1);
@@ -150,4 +176,13 @@ export function departuresOf(wanted: Term[], given: Term[]): Departure[] {
       []
     );
   });
+}
+
+export function departuresOf(all: readonly Counterparts[]): Departure[] {
+  const swaps = swappedArguments(all).map(({ theirs, ours, swapped: [first, second] }) => ({
+    line: ours.line,
+    weight: WEIGHTS.arguments,
+    why: `gives ${ours.text} ${quoted(first)} before ${quoted(second)}, unlike ${placeOf(theirs)}`,
+  }));
+  return [...swaps, ...all.flatMap(departuresIn)];
 }

@@ -22,11 +22,12 @@ const WEIGHTS = {
   agreeingMember: 0.15,
   constant: 0.75,
   part: 0.75,
+  entry: 0.75,
+  joined: 1,
+  last: 0.92,
+  effect: 0,
+  namesake: 0,
 };
-
-/** These stand in a function's first line too. */
-const NO_PARAMETER =
-  /^(self|this|u?int\d*|[iuf](8|16|32|64|size)|float\d*|double|long|char|bool(ean)?|str(ing)?|number|none|list|dict|const|mut|def|fn|func(tion)?)$/;
 
 function indexBy(
   lines: readonly SourceLine[],
@@ -48,6 +49,16 @@ const opensBlock = (line: SourceLine): boolean =>
   factsOf(line).isCondition ||
   factsOf(line).isLoop ||
   /^\W*(try|with|class|impl|struct)\b/.test(line.code);
+
+/** The expressions that a block may end in, which in Rust are its value. */
+function tailsOf(block: SourceLine): SourceLine[] {
+  const last = block.children.at(-1);
+  if (!last) return [block];
+  if (!block.file.path.endsWith(".rs") || /;\s*$/.test(last.code)) return [];
+  if (/^\s*match\b/.test(last.code)) return last.children.flatMap(tailsOf);
+  if (!/^\W*else\b/.test(last.code)) return [last];
+  return block.children.slice(block.children.findLastIndex(({ code }) => /^\s*if\b/.test(code))).flatMap(tailsOf);
+}
 
 /** Which lines have a say in which, as far as names and indentation show. */
 export class Influences {
@@ -104,17 +115,20 @@ export class Influences {
   *#sources(line: SourceLine, step: StepKnowledge): Generator<Influence> {
     const { names, members, calls, sets } = factsOf(line);
     const { header } = line;
-    if (!opensBlock(line)) for (const part of line.children) yield [part, WEIGHTS.part, "is part of it"];
+    if (!opensBlock(line))
+      for (const part of line.children) yield [part, header ? WEIGHTS.part : WEIGHTS.entry, "is part of it"];
     else if (!line.defines && !/[{:]\s*$|\bthen\b/.test(line.code) && line.children[0])
       yield [line.children[0], 1, "is part of it"];
+    const [before, after] = [-1, 1].map((by) => line.file.lines.get(line.number + by));
+    if (before && factsOf(line).goesOn) yield [before, WEIGHTS.joined, "is part of it"];
+    if (after && factsOf(after).goesOn) yield [after, WEIGHTS.joined, "is part of it"];
     for (const name of header ? names : []) {
       const own = this.settersOf(name).filter(
         (one) => one.header === header && one !== line && factsOf(one).declares.has(name),
       );
       for (const setter of own) yield [setter, WEIGHTS.local, `sets ${spelled(name, setter)}`];
       if (own.length > 0) continue;
-      const isParameter =
-        header?.defines && header !== line && factsOf(header).names.has(name) && !NO_PARAMETER.test(name);
+      const isParameter = header?.defines && header !== line && factsOf(header).names.has(name);
       for (const caller of isParameter ? this.callersOf(plainName(header.defines as string)).filter(step.ran) : [])
         yield [caller, WEIGHTS.argument, `passes ${spelled(name, line)}`];
       for (const constant of isParameter ? [] : (this.#constants.get(name) ?? []))
@@ -123,11 +137,18 @@ export class Influences {
     for (const name of header ? members : []) {
       const weight = step.agrees(name) ? WEIGHTS.agreeingMember : WEIGHTS.member;
       for (const setter of sets.has(name) ? [] : this.settersOf(name))
-        yield [setter, weight, `sets ${spelled(name, setter)}`];
+        yield [
+          setter,
+          factsOf(setter).makesLocal && factsOf(setter).declares.has(name) ? weight * WEIGHTS.namesake : weight,
+          `sets ${spelled(name, setter)}`,
+        ];
     }
     for (const callee of [...calls, ...members].flatMap((name) => this.functionsNamed(name)).filter(step.ran)) {
-      const results = [...linesBelow(callee).filter((one) => factsOf(one).exits), callee.children.at(-1) ?? callee];
+      const results = [...linesBelow(callee).filter((one) => factsOf(one).exits), ...tailsOf(callee)];
       for (const result of results) yield [result, WEIGHTS.result, `gives the result of ${callee.defines}`];
+      yield [callee.children.at(-1) ?? callee, WEIGHTS.last, `ends ${callee.defines}`];
+      for (const one of linesBelow(callee))
+        if (factsOf(one).sets.size > factsOf(one).declares.size) yield [one, WEIGHTS.effect, `is run by it`];
     }
   }
 

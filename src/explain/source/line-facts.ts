@@ -1,4 +1,4 @@
-import { plainName, type SourceLine } from "./source-file.js";
+import { isGrammar, plainName, type SourceLine } from "./source-file.js";
 
 /** What a line does with names, each in its plain form. */
 export interface LineFacts {
@@ -16,6 +16,10 @@ export interface LineFacts {
   isLoop: boolean;
   /** Whether it leaves its function or its loop. */
   exits: boolean;
+  /** Whether it makes a variable of its function, which is no field of the same name. */
+  makesLocal: boolean;
+  /** Whether it goes on with the expression of the line before. */
+  goesOn: boolean;
 }
 
 const NAME = String.raw`[A-Za-z_$][\w$]*`;
@@ -24,9 +28,11 @@ const ASSIGNS = String.raw`\s*(?:(?:[-+*/%|&^:]|\*\*|//|<<|>>>?|\?\?|\|\||&&)?=(
 const CHANGES =
   "(?:push|append|add|insert|remove|pop|splice|shift|unshift|clear|extend|retain|sort|reverse|delete|erase|emplace|set|put|fill|swap|drain|take|update|discard)";
 
-/** These stand beside a variable's name where it is declared. */
-const NO_VARIABLE =
-  /^(const|let|var|mut|pub|export|static|final|readonly|private|public|auto|for|if|unsigned|u?int\d*t?|float\d*|double|long|bool(ean)?)$/;
+/** Between them, these tell that one expression runs on over the end of a line. */
+const [ENDS_OPEN, BEGINS_OPEN] = [
+  /(?:\s(?:[-+*/%&|^?=]|&&|\|\||=>)|\b(?:and|or))\s*$/,
+  /^\s*(?:\??\.\w|(?:[-+*/%&|^?:]|&&|\|\||and|or)\s)/,
+];
 
 const SETTERS = [
   `(${NAME})${INDEXES}${ASSIGNS}`,
@@ -34,11 +40,15 @@ const SETTERS = [
   `(?:\\+\\+|--|\\bdel(?:ete)? )(?:[\\w$]+(?:\\.|->))*(${NAME})`,
   `(?:^\\s*|[{,(]\\s*)(${NAME})\\s*:(?!:)\\s*\\S`,
   `[{,]\\s*(${NAME})\\s*(?=,[^()]*\\}|\\})`,
+  `^\\s*(${NAME}),\\s*$`,
   `\\b[sS]et_?(${NAME})\\(`,
 ].map((source) => new RegExp(source, "g"));
 
 const plainMatches = (text: string, pattern: RegExp): string[] =>
   Array.from(text.matchAll(pattern), ([, name = ""]) => plainName(name));
+
+const variables = (text: string, pattern: RegExp): string[] =>
+  plainMatches(text, pattern).filter((name) => !isGrammar(name));
 
 /** The code with `x["key"]` written as `x.key`, and `"key":` as `key:`. */
 function withKeysAsNames({ code, literals }: SourceLine): string {
@@ -59,7 +69,8 @@ function readFacts(line: SourceLine): LineFacts {
     );
   // All that stands left of an `=` or of a loop's `in`: `a, b = …`, `const { a, b } = …`, `let a: T = …`.
   const left = /^([^=]*?)(?:[-+*/%|&^:]?=(?![=>])|(?<=\bfor\b.*)\s(?:in|of)\s)/.exec(code)?.[1] ?? "";
-  const isTarget = !line.defines && !/[<>!]$|\w\(/.test(left.replace(/^\s*(for|let|if let)\b/, ""));
+  const isPattern = /^\W*(?:(?:else|if|while)\s+)*let\b/.test(left);
+  const isTarget = !line.defines && (isPattern || !/[<>!]$|\w\(/.test(left.replace(/^\s*for\b/, "")));
   const targets = isTarget ? left.replace(/(?<=[\w\]])\[[^\]]*\]|:\s[^,)}]*$/g, "") : "";
   const unqualified = new RegExp(`(?<![\\w$]|[^.]\\.|->)(${NAME})`, "g");
   const exits = /\b(return|raise|throw|continue|break|panic!?|yield)\b|\?;/.test(code);
@@ -69,14 +80,12 @@ function readFacts(line: SourceLine): LineFacts {
       ...(line.defines && line.children.length > 0 ? [] : SETTERS.flatMap((setter) => plainMatches(code, setter))),
     ]),
     declares: new Set([
-      ...plainMatches(targets, new RegExp(`${unqualified.source}(?![\\w$.]|->)`, "g")).filter(
-        (name) => !NO_VARIABLE.test(name),
-      ),
+      ...variables(targets, new RegExp(`${unqualified.source}(?![\\w$.(]|->)`, "g")),
       ...(line.defines
         ? []
         : plainMatches(code, new RegExp(`${unqualified.source}(?:${INDEXES}${ASSIGNS}|\\.${CHANGES}\\w*\\()`, "g"))),
     ]),
-    names: new Set(plainMatches(code, unqualified)),
+    names: new Set(variables(code, unqualified)),
     members: new Set(plainMatches(code, new RegExp(`(?:(?<!\\.)\\.|->)(${NAME})(?![\\w$(])`, "g"))),
     calls: new Set(
       plainMatches(code, new RegExp(`(${NAME})!?\\(`, "g")).filter((name) => name !== plainName(line.defines ?? "")),
@@ -90,6 +99,10 @@ function readFacts(line: SourceLine): LineFacts {
     isCondition: /^\W*(if|elif|elseif|else|while|switch|match|case|when|guard)\b/.test(code),
     isLoop: /^\W*(for|foreach|while|loop|do)\b/.test(code),
     exits,
+    makesLocal:
+      line.header !== undefined &&
+      /^\W*(?:(?:else|if|while)\s+)*(?:let|const|var|local|auto|for|foreach)\b|:=/.test(line.code),
+    goesOn: BEGINS_OPEN.test(code) || ENDS_OPEN.test(line.file.lines.get(line.number - 1)?.code ?? ""),
   };
 }
 

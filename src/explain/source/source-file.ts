@@ -28,6 +28,16 @@ export interface SourceFile {
 /** Names compare alike in any case style. */
 export const plainName = (name: string): string => name.replace(/[_\-$#]/g, "").toLowerCase();
 
+const GRAMMAR = [
+  "if|else|elif|elseif|then|end|do|for|foreach|while|in|of|as|pass|return|new|def|fn|func|function|self|this|math",
+  "let|const|var|mut|local|auto|final|readonly|static|pub|public|private|export",
+  String.raw`unsigned|u?int\d*t?|[iuf](8|16|32|64|size)|float\d*|double|long|char|number|str|string|bool|boolean|void`,
+];
+const GRAMMAR_WORD = new RegExp(`^(${GRAMMAR.join("|")})$`);
+
+/** Whether a plain name says how a language spells a thing, and not what is done. */
+export const isGrammar = (name: string): boolean => GRAMMAR_WORD.test(name);
+
 const QUOTED = String.raw`"(?:\\.|[^"\\\n])*"`;
 const SINGLE_QUOTED = String.raw`'(?:\\.|[^'\\\n])*'`;
 const SLASHES = String.raw`\/\/.*|\/\*[^]*?\*\/`;

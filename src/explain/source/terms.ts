@@ -1,5 +1,5 @@
 // A line as the terms that a port keeps, whatever its language: names, numbers and operators.
-import { plainName, type SourceLine } from "./source-file.js";
+import { isGrammar, plainName, type SourceLine } from "./source-file.js";
 
 export interface Term {
   /** Equal for terms that mean the same. */
@@ -20,6 +20,14 @@ export interface Term {
   /** As the line has it. */
   text: string;
   line: SourceLine;
+  /** Where it ends in the line's code. */
+  end: number;
+}
+
+/** The terms of a function or a declaration, in the reference and in the port. */
+export interface Counterparts {
+  wanted: Term[];
+  given: Term[];
 }
 
 const SYNONYMS = new Map(
@@ -42,10 +50,6 @@ const KINDS: [Term["kind"], RegExp][] = [
   ["callee", /\($|^length$/],
 ];
 
-/** Words that say how a language spells a thing, and not what is done. */
-const GRAMMAR =
-  /^(|=>|->|if|else|elif|elseif|then|end|do|for|foreach|while|in|of|as|let|const|var|mut|local|final|static|pub|public|private|export|new|def|fn|func|function|self|this|math|int|float|double|number|string|str|bool|boolean|void|pass|return)$/;
-
 /** Generics, and JavaScript's way to say that a number is unsigned. */
 const ONLY_TYPES = /(?<=[\w:])<[\w\s,.:&'?[\]<>]*>|>>> 0\b/g;
 const TERM = new RegExp(
@@ -60,19 +64,20 @@ const TERM = new RegExp(
   "gi",
 );
 
-function termOf(text: string, line: SourceLine, isCalled = false): Term[] {
-  if (/^\d/.test(text)) return [{ key: String(Number(text.replaceAll("_", ""))), kind: "number", text, line }];
-  if (text === "++" || text === "--") return [text.charAt(0), "1"].flatMap((part) => termOf(part, line));
+function termOf(text: string, line: SourceLine, end: number): Term[] {
+  if (/^\d/.test(text)) return [{ key: String(Number(text.replaceAll("_", ""))), kind: "number", text, line, end }];
+  if (text === "++" || text === "--") return [text.charAt(0), "1"].flatMap((part) => termOf(part, line, end));
   const word = /\w/.test(text) ? plainName(text) : text.replace(/(?<=[-+*/%&|^]|<<|>>)=$/, "");
   const key = SYNONYMS.get(word) ?? word;
-  const kind = KINDS.find(([, pattern]) => pattern.test(isCalled ? `${key}(` : key))?.[0] ?? "name";
-  return GRAMMAR.test(key) ? [] : [{ key, kind, text, line }];
+  const kind = KINDS.find(([, pattern]) => pattern.test(line.code[end] === "(" ? `${key}(` : key))?.[0] ?? "name";
+  return isGrammar(key) || /^([-=]>)?$/.test(key) ? [] : [{ key, kind, text, line, end }];
 }
 
 export function termsOf(line: SourceLine): Term[] {
-  const [code, literals] = [line.code.replace(ONLY_TYPES, ""), [...line.literals]];
+  const [code, literals] = [line.code.replace(ONLY_TYPES, ({ length }) => " ".repeat(length)), [...line.literals]];
   return Array.from(code.matchAll(TERM)).flatMap(({ 0: text, index }): Term[] => {
-    if (text !== '""') return termOf(text, line, code[index + text.length] === "(");
+    const end = index + text.length;
+    if (text !== '""') return termOf(text, line, end);
     const literal = literals.shift() ?? "";
     // One language has a key or a tag in quotes where another has a name.
     const isName = /^[A-Za-z_]\w*$/.test(literal);
@@ -82,6 +87,7 @@ export function termsOf(line: SourceLine): Term[] {
         kind: isName ? "name" : "text",
         text: JSON.stringify(literal),
         line,
+        end,
       },
     ];
   });
