@@ -103,11 +103,16 @@ test.for([
       "person.speed * minutes, goal",
     ),
   ],
-  [
-    "parameters under other names",
-    WALK.replaceAll(/\bto\b/g, "goal")
-      .replaceAll("goal", "to")
-      .replaceAll("from", "minutes") + "\nlet from;",
-  ],
+  ["parameters under other names", `${WALK.replaceAll("from", "person")}\nlet from;`],
   ["a test of emptiness in another idiom", WALK.replace("person.bags.length === 0", "!person.bags")],
-])("%s are no departure", ([, port = ""]) => expect(departing(WALK, port)).toEqual([]));
+])("no departure: %s", ([, port = ""]) => expect(departing(WALK, port)).toEqual([]));
+
+test.for([
+  ["b.py", 'PLANS = {\n    "cafe": Plan(width=6, cost=31),\n}'],
+  ["b.rs", "const PLANS: [(Kind, Plan); 1] = [\n    (Cafe, Plan { width: 6, cost: 31 }),\n];"],
+])("an entry of a table in %s is held against the reference's", ([path = "", port = ""]) => {
+  const reference = linesOf("a.js", "const PLANS = {\n  cafe: { width: 6, cost: 30 },\n};");
+  expect([...compareSource(reference, linesOf(path, port), () => true).values()].map(({ why }) => why)).toEqual([
+    "has `31` where the reference's a.js:2 has `30`",
+  ]);
+});

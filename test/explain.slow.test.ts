@@ -148,29 +148,39 @@ test.skipIf(!python)("a function that the port never calls leads to where the re
   expect(root?.suspects?.[0]).toMatchObject({ file: "adapters/tower/python/step.py", function: "step" });
 });
 
-describe("a stack trace", () => {
-  const isTraced = { why: expect.stringContaining("stack trace") };
+test("a stack trace counts though it has left the engine's last output", async () => {
+  const port = afterStep(`if (s.ticks === 7) {
+    console.error(new Error("overdrawn").stack, "\\nmore".repeat(100));
+    throw new Error("failed");
+  }`);
+  const { root, stdout } = await explained(suite({ port }), ...PAIR);
+  expect(stdout).not.toContain("| Error: overdrawn");
+  expect(root?.suspects?.find(({ text }) => text?.includes("overdrawn"))?.why).toContain("stack trace");
+});
 
-  test("counts though it has left the engine's last output", async () => {
-    const port = afterStep(`if (s.ticks === 7) {
-      console.error(new Error("overdrawn").stack, "\\nmore".repeat(100));
-      throw new Error("failed");
-    }`);
-    const { root, stdout } = await explained(suite({ port }), ...PAIR);
-    expect(stdout).not.toContain("| Error: overdrawn");
-    expect(root?.suspects).toContainEqual(
-      expect.objectContaining({ ...isTraced, text: expect.stringContaining("overdrawn") }),
+describe("in a bundle", () => {
+  async function firstSuspect(file: string, sound: string, faulty: string, scenario: string) {
+    const project = towerSuite()
+      .copy("adapters/kits/typescript", "adapters/tower/typescript")
+      .replace(`adapters/tower/typescript/${file}`, sound, faulty);
+    const [entryPoints, outfile] = [[project.path("adapters/tower/typescript/main.ts")], project.path("dist/port.js")];
+    buildSync({ entryPoints, outfile, bundle: true, sourcemap: true, platform: "node", format: "esm" });
+    const { root } = await explained(project, scenario, "--engine", "node dist/port.js");
+    return root?.suspects?.[0];
+  }
+
+  test("a stack trace names the source's own line, and not the one before", async () => {
+    expect(await firstSuspect("start.ts", 'options.integer("seed"', 'options.missing("seed"', "starter")).toMatchObject(
+      {
+        text: expect.stringContaining("options.missing"),
+        why: expect.stringContaining("stack trace"),
+      },
     );
   });
 
-  test("of a bundle names the source's own line, and not the one before", async () => {
-    const project = towerSuite()
-      .copy("adapters/kits/typescript", "adapters/tower/typescript")
-      .replace("adapters/tower/typescript/start.ts", 'options.integer("seed"', 'options.missing("seed"');
-    const [entryPoints, outfile] = [[project.path("adapters/tower/typescript/main.ts")], project.path("dist/port.js")];
-    buildSync({ entryPoints, outfile, bundle: true, sourcemap: true, platform: "node", format: "esm" });
-    const { root } = await explained(project, "starter", "--engine", "node dist/port.js");
-    expect(root?.suspects?.[0]).toMatchObject({ ...isTraced, text: expect.stringContaining("options.missing") });
+  test("an `else if` is not counted with the branch before it", async () => {
+    const suspect = await firstSuspect("fire.ts", "heat >= RUINOUS_HEAT", "heat < RUINOUS_HEAT", "fire-ignored");
+    expect(suspect?.text).toBe("} else if (fire.heat < RUINOUS_HEAT) {");
   });
 });
 

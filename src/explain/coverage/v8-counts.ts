@@ -26,22 +26,28 @@ function lineStarts(lengths: readonly number[]): number[] {
   });
 }
 
+const linesIn = (path: string): string[] => (existsSync(path) ? readFileSync(path, "utf8").split("\n") : []);
+
 function spotsOf(url: string, cached: NonNullable<V8Coverage["source-map-cache"]>[string] | undefined): Spot[] {
   const spots: Spot[] = [];
   if (cached?.data && cached.lineLengths) {
     const starts = lineStarts(cached.lineLengths);
+    const texts = new Map<string, string[]>();
     eachMapping(
       new AnyMap(cached.data, url),
       ({ source, generatedLine, generatedColumn, originalLine, originalColumn }) => {
         const offset = (starts[generatedLine - 1] ?? 0) + generatedColumn;
-        if (source?.startsWith("file:"))
-          spots.push({ offset, path: fileURLToPath(source), line: originalLine ?? 0, column: originalColumn ?? 0 });
+        if (!source?.startsWith("file:")) return;
+        const [path, line, column] = [fileURLToPath(source), originalLine ?? 0, originalColumn ?? 0];
+        if (!texts.has(path)) texts.set(path, linesIn(path));
+        // The first brace of `} else if (…) {` belongs to the branch before.
+        if (texts.get(path)?.[line - 1]?.[column] !== "}") spots.push({ offset, path, line, column });
       },
     );
     return spots;
   }
   const path = fileURLToPath(url);
-  const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
+  const lines = linesIn(path);
   for (const [index, start] of lineStarts(lines.map(({ length }) => length)).entries()) {
     const text = lines[index] as string;
     // The end of a line is its last word, since a closing bracket may belong to the code around it.

@@ -14,6 +14,8 @@ import type { CodePlace } from "./places.js";
 /** Something that went wrong in a step, and the lines that would show it first. */
 export interface Clue {
   weight: number;
+  /** What is left of a start's weight for the lines that have a say in it, where not all. */
+  carries?: number;
   starts: { line: SourceLine; weight: number; why: string }[];
 }
 
@@ -34,19 +36,11 @@ export interface Symptoms {
 
 const MAX_FIELDS = 8;
 /** How much each kind of clue counts, where all the differing fields together count 1. */
-const CLUES = { traced: 3, stopped: 1.5, calls: 1, tracedCalls: 1, note: 0.5 };
+const CLUES = { traced: 3, stopped: 1.5, calls: 1, note: 0.5 };
 /** How near a line is to a clue, where one that sets a differing field is 1. */
-const NEARNESS = {
-  unowned: 0.85,
-  begun: 0.85,
-  text: 0.8,
-  works: 0.6,
-  owner: 0.6,
-  uses: 0.3,
-  local: 0.85,
-  outer: 1,
-  lacks: 0.9,
-};
+const NEARNESS = { lacks: 0.9, unowned: 0.85, begun: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
+/** What is left of a frame's nearness for the next frame out, and for the lines that have a say in it. */
+const FRAMES = { outer: 0.9, carries: 0.75 };
 
 function stringsIn(value: Json | undefined): string[] {
   if (typeof value === "string") return [value];
@@ -67,8 +61,7 @@ function fieldClue(name: string, differences: Difference[], code: Influences): C
   const above = namesIn(differences[0]?.path ?? "")[1] ?? "";
   const owner = plainName(above).replace(/e?s$/, "");
   const starts = code.settersOf(plainName(name)).map((line) => {
-    const { names, members, makesLocal, declares } = factsOf(line);
-    if (makesLocal && declares.has(plainName(name))) return { line, weight: NEARNESS.local, why: `sets ${name}` };
+    const { names, members } = factsOf(line);
     const namesOwner = [...names, ...members].some((word) => owner.length > 2 && word.includes(owner));
     return { line, weight: namesOwner ? 1 : NEARNESS.unowned, why: `sets ${name}` };
   });
@@ -159,8 +152,8 @@ function callClue(calls: readonly CallDifference[], code: Influences, brokeOff: 
   const lacking = calls.flatMap(({ function: name, from = [], expected, actual }) =>
     (actual < expected ? from : [])
       .flatMap((caller) => code.functionsNamed(plainName(caller)))
-      .filter((header) => !code.callersOf(plainName(name)).some((line) => line.header === header))
-      .flatMap(linesBelow)
+      .map(linesBelow)
+      .flatMap((body) => (body.some((line) => factsOf(line).spellings.has(plainName(name))) ? [] : body))
       .map((line) => ({
         line,
         weight: NEARNESS.lacks,
@@ -175,7 +168,7 @@ export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): C
   const brokeOff = traced.length > 0 || /was refused/.test(message ?? "");
   const frames = traced
     .flatMap((place) => linesAt([place], code))
-    .map((line, depth) => ({ line, weight: NEARNESS.outer ** depth, why: "is in the engine's stack trace" }));
+    .map((line, depth) => ({ line, weight: FRAMES.outer ** depth, why: "is in the engine's stack trace" }));
   const byName = new Map<string, Difference[]>();
   for (const difference of differences) {
     const [name = ""] = namesIn(difference.path);
@@ -186,9 +179,9 @@ export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): C
   return [
     ...fields.map((clue) => ({ ...clue, weight: 1 / fields.length })),
     ...(message === undefined ? [] : [refusalClue(symptoms, code)]),
-    { weight: CLUES.traced, starts: frames },
+    { weight: CLUES.traced, carries: FRAMES.carries, starts: frames },
     ...(brokeOff ? [stoppedClue(code, counts)] : []),
-    { ...callClue(calls, code, brokeOff), weight: frames.length > 0 ? CLUES.tracedCalls : CLUES.calls },
+    callClue(calls, code, brokeOff),
     {
       weight: CLUES.note,
       starts: notes.map((line) => ({ line, weight: 1, why: "takes the first note that differs" })),

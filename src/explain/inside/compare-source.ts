@@ -8,8 +8,11 @@ import { type Term, termsOf } from "../source/terms.js";
 /** For each line that departs from the reference: how, and how many times likelier that makes it the faulty one. */
 export type Departures = Map<SourceLine, { odds: number; why: string }>;
 
-/** The share of faults that show as a departure, and a power that tempers the odds, set on the tuning half in bench/. */
-const WEIGHTS = { visible: 0.7, power: 0.7, sharp: 0.5 };
+/**
+ * Set on the tuning half in bench/: the share of faults that show as a departure, and a power that tempers the odds. A
+ * departure that may be mere idiom is tempered more.
+ */
+const [VISIBLE, POWER] = [0.7, 0.7];
 /** Two functions that share less of their terms have only their name in common. */
 const MIN_LIKENESS = 0.3;
 /** Where less of the shorter source has a counterpart, neither is a port of the other, and all departures are chance. */
@@ -97,7 +100,7 @@ export function compareSource(
   return new Map(
     [...found].map(([line, { weight, why }]) => [
       line,
-      { odds: (1 + (WEIGHTS.visible * weight) / share) ** (WEIGHTS.power * weight ** WEIGHTS.sharp), why },
+      { odds: (1 + (VISIBLE * weight) / share) ** (POWER * Math.sqrt(weight)), why },
     ]),
   );
 }

@@ -51,7 +51,7 @@ const TUNING = {
   /** What a line that bears on no clue still gets. */
   floor: 0.05,
   /** The powers of a line's rarity, of the share of failing steps that ran it, and of its bearing on a clue. */
-  rarity: 0.38,
+  rarity: 0.48,
   share: 2,
   power: 1.4,
   /** For a line that ran only before the step, and for being in a function that the reference's own clues point to. */
@@ -62,14 +62,18 @@ const TUNING = {
   plain: 0.6,
   header: 0.4,
   /** The power of the weight of all the lines of its function. */
-  company: 0.3,
+  company: 0.18,
   /** For each better line of the same function. */
   crowding: 0.85,
 };
 const MIN_WEIGHT = 0.08;
 
 /** How strongly each line bears on a clue: the best product of weights along any chain of influences. */
-function reachOf({ starts }: Clue, on: (line: SourceLine) => Influence[], step: StepKnowledge): Map<SourceLine, Reach> {
+function reachOf(
+  { starts, carries = 1 }: Clue,
+  on: (line: SourceLine) => Influence[],
+  step: StepKnowledge,
+): Map<SourceLine, Reach> {
   const reached = new Map<SourceLine, Reach>();
   const pending = new Set<SourceLine>();
   const offer = (line: SourceLine, reach: Reach): void => {
@@ -81,9 +85,11 @@ function reachOf({ starts }: Clue, on: (line: SourceLine) => Influence[], step: 
     const isNear = step.ran(line) || (line.header !== undefined && step.ran(line.header));
     offer(line, { weight: weight * (isNear ? 1 : 0.6), why });
   }
+  const begun = new Set(pending);
   for (const line of pending) {
     pending.delete(line);
-    const { weight, through } = reached.get(line) as Reach;
+    const { weight: own, through } = reached.get(line) as Reach;
+    const weight = own * (begun.has(line) ? carries : 1);
     const place = line.defines ? "" : ` (line ${line.number})`;
     for (const [other, share, how] of on(line)) {
       if (weight * share <= (reached.get(other)?.weight ?? 0)) continue;
@@ -107,8 +113,11 @@ export function relevanceOf(
     agrees: (name) => shown.has(name) && !differing.has(name),
   };
   const known = new Map<SourceLine, Influence[]>();
-  const on = (line: SourceLine): Influence[] =>
-    known.get(line) ?? (known.set(line, code.on(line, step)).get(line) as Influence[]);
+  const on = (line: SourceLine): Influence[] => {
+    const influences = known.get(line) ?? code.on(line, step);
+    known.set(line, influences);
+    return influences;
+  };
   const clues = cluesOf(symptoms, code, counts);
   const total = clues.reduce((sum, { weight }) => sum + weight, 0);
   const [relevance, best] = [new Map<SourceLine, Reach>(), new Map<SourceLine, number>()];

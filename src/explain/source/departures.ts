@@ -29,7 +29,7 @@ interface Gap {
 
 /** Set on the tuning half of the generated faults in bench/. An operator or a number in another's place is 1. */
 const WEIGHTS = {
-  name: 0.5,
+  name: 0.3,
   amid: 0.6,
   far: 0.3,
   added: 0.5,
@@ -46,7 +46,9 @@ const COMMUTES = /^([+*&|^]|[=!]=|&&|\|\|)$/;
 export const keysOf = (terms: readonly Term[]): string[] => terms.map(({ key }) => key);
 const leaves = (line: SourceLine): boolean => [line, ...line.children.slice(0, 1)].some((one) => factsOf(one).exits);
 const chooses = ({ code }: SourceLine): boolean => /\b(if|elif|elseif|while)\b| \? /.test(code);
-const comparisons = (line: SourceLine): number => termsOf(line).filter(({ kind }) => kind === "comparison").length;
+const comparisons = (line: SourceLine): number =>
+  termsOf(line).filter(({ kind }) => kind === "comparison").length +
+  Number(/\b(if|while) let\b|\blet\b.*\belse\b/.test(line.code));
 const computes = ({ kind }: Term): boolean => kind !== "name" && kind !== "callee" && kind !== "text";
 const quoted = (...terms: Term[]): string => `\`${clip(terms.map(({ text }) => text).join(" "), 30)}\``;
 const placeOf = ({ line }: Term): string => `the reference's ${basename(line.file.path)}:${line.number}`;
@@ -120,7 +122,10 @@ function addedOrLost(
   [ours]: Term[],
 ): Departure | undefined {
   const terms = [...wanted, ...given];
-  const isWhole = terms.some(({ kind }) => kind === "sign" || kind === "rounding" || kind === "number");
+  const isWhole = terms.some(
+    ({ kind }) =>
+      kind === "sign" || kind === "rounding" || (kind === "number" && terms.some((other) => other.kind !== kind)),
+  );
   if (terms.length > MAX_SMALL || !terms.every(computes) || !isWhole || (theirs && ours)) return undefined;
   // `not rooms` is another way to write `rooms.length == 0`, and `if (!a) return` to write `if (a) …`.
   const [theirLine, ourLine] = [theirs ?? theirNext, ours ?? after[0]].map((term) => term?.line);

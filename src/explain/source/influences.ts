@@ -22,12 +22,11 @@ const WEIGHTS = {
   agreeingMember: 0.15,
   constant: 0.75,
   part: 0.75,
-  entry: 0.75,
-  joined: 1,
-  last: 0.92,
-  effect: 0,
-  namesake: 0,
+  /** Of a table, outside any function. */
+  entry: 0.95,
 };
+
+const THROWS = /\b(raise|throw|panic|Err|refuse)\b|\?;/;
 
 function indexBy(
   lines: readonly SourceLine[],
@@ -43,6 +42,9 @@ export function linesBelow(line: SourceLine): SourceLine[] {
 }
 
 const spelled = (name: string, line: SourceLine): string => factsOf(line).spellings.get(name) ?? name;
+
+const isLocal = (name: string, line: SourceLine): boolean =>
+  factsOf(line).makesLocal && factsOf(line).declares.has(name);
 
 const opensBlock = (line: SourceLine): boolean =>
   line.defines !== undefined ||
@@ -67,12 +69,17 @@ export class Influences {
   readonly #callers: Map<string, SourceLine[]>;
   readonly #functions: Map<string, SourceLine[]>;
   readonly #constants: Map<string, SourceLine[]>;
+  /** The names of the functions that have a line that fails. */
+  readonly #throwing: Set<string>;
 
   constructor(lines: readonly SourceLine[]) {
     this.lines = lines;
     this.#setters = indexBy(lines, (line) => factsOf(line).sets);
     this.#callers = indexBy(lines, (line) => factsOf(line).calls);
     this.#functions = indexBy(lines, ({ defines }) => (defines ? [plainName(defines)] : []));
+    this.#throwing = new Set(
+      lines.flatMap(({ code, header }) => (THROWS.test(code) ? plainName(header?.defines ?? "") : [])),
+    );
     this.#constants = indexBy(lines, (line) =>
       line.header || /^\s*(import|from|use)\b/.test(line.code) ? [] : factsOf(line).declares,
     );
@@ -104,6 +111,9 @@ export class Influences {
     const earlier = parent.children.slice(0, parent.children.indexOf(line));
     if (/^\W*(else|elif|elseif)\b/.test(line.code) && earlier.length > 0)
       yield [earlier.at(-1) as SourceLine, WEIGHTS.part, "decides whether it runs"];
+    for (const sibling of earlier.filter(step.ran))
+      if ([...factsOf(sibling).calls].some((name) => this.#throwing.has(name)))
+        yield [sibling, WEIGHTS.earlierExit, "may fail before it"];
     for (const sibling of earlier.filter((one) => factsOf(one).isCondition)) {
       const exit = [sibling, ...linesBelow(sibling)].find((one) => factsOf(one).exits);
       // Where the line was never reached, an exit that was taken is all the more to blame.
@@ -120,8 +130,8 @@ export class Influences {
     else if (!line.defines && !/[{:]\s*$|\bthen\b/.test(line.code) && line.children[0])
       yield [line.children[0], 1, "is part of it"];
     const [before, after] = [-1, 1].map((by) => line.file.lines.get(line.number + by));
-    if (before && factsOf(line).goesOn) yield [before, WEIGHTS.joined, "is part of it"];
-    if (after && factsOf(after).goesOn) yield [after, WEIGHTS.joined, "is part of it"];
+    if (before && factsOf(line).goesOn) yield [before, 1, "is part of it"];
+    if (after && factsOf(after).goesOn) yield [after, 1, "is part of it"];
     for (const name of header ? names : []) {
       const own = this.settersOf(name).filter(
         (one) => one.header === header && one !== line && factsOf(one).declares.has(name),
@@ -137,18 +147,18 @@ export class Influences {
     for (const name of header ? members : []) {
       const weight = step.agrees(name) ? WEIGHTS.agreeingMember : WEIGHTS.member;
       for (const setter of sets.has(name) ? [] : this.settersOf(name))
-        yield [
-          setter,
-          factsOf(setter).makesLocal && factsOf(setter).declares.has(name) ? weight * WEIGHTS.namesake : weight,
-          `sets ${spelled(name, setter)}`,
-        ];
+        if (!isLocal(name, setter)) yield [setter, weight, `sets ${spelled(name, setter)}`];
     }
     for (const callee of [...calls, ...members].flatMap((name) => this.functionsNamed(name)).filter(step.ran)) {
-      const results = [...linesBelow(callee).filter((one) => factsOf(one).exits), ...tailsOf(callee)];
-      for (const result of results) yield [result, WEIGHTS.result, `gives the result of ${callee.defines}`];
-      yield [callee.children.at(-1) ?? callee, WEIGHTS.last, `ends ${callee.defines}`];
-      for (const one of linesBelow(callee))
-        if (factsOf(one).sets.size > factsOf(one).declares.size) yield [one, WEIGHTS.effect, `is run by it`];
+      const tails = tailsOf(callee);
+      for (const end of [
+        ...linesBelow(callee).filter((one) => factsOf(one).exits),
+        ...tails,
+        ...callee.children.slice(-1),
+      ]) {
+        const isValue = tails.includes(end) || /\b(return|yield)\b\s*[^\s;}]/.test(end.code);
+        yield [end, WEIGHTS.result, `${isValue ? "gives the result of" : "is a way out of"} ${callee.defines}`];
+      }
     }
   }
 

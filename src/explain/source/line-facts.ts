@@ -50,21 +50,27 @@ const plainMatches = (text: string, pattern: RegExp): string[] =>
 const variables = (text: string, pattern: RegExp): string[] =>
   plainMatches(text, pattern).filter((name) => !isGrammar(name));
 
-/** The code with `x["key"]` written as `x.key`, and `"key":` as `key:`. */
-function withKeysAsNames({ code, literals }: SourceLine): string {
+/** Python's `f(key=1)`, of which the line may have only a part. */
+const NAMED_ARGUMENT = /(?<=[(,]\s*)(\w+)=(?!=)|(?<=^\s*)(\w+)=(?!=)(?=.*,\s*$)/g;
+
+/** The code with `x["key"]` written as `x.key`, and `"key":` and a named argument as `key:`. */
+function withKeysAsNames({ code, literals, file }: SourceLine): string {
   let next = 0;
-  return code.replace(/(\[)?""(\]|\s*:)?/g, (found, opening, closing) => {
-    const literal = literals[next++] ?? "";
-    if (!/^[A-Za-z_]\w*$/.test(literal) || !closing) return found;
-    return closing === "]" ? (opening ? `.${literal}` : found) : `${opening ?? ""}${literal}:`;
-  });
+  return (file.path.endsWith(".py") ? code.replace(NAMED_ARGUMENT, "$1$2: ") : code).replace(
+    /(\[)?""(\]|\s*:)?/g,
+    (found, opening, closing) => {
+      const literal = literals[next++] ?? "";
+      if (!/^[A-Za-z_]\w*$/.test(literal) || !closing) return found;
+      return closing === "]" ? (opening ? `.${literal}` : found) : `${opening ?? ""}${literal}:`;
+    },
+  );
 }
 
 function readFacts(line: SourceLine): LineFacts {
   const code = withKeysAsNames(line)
     .replace(/^(\s*)local\s/, "$1")
     .replace(
-      /^(\s*(?:(?:pub|export|const|let|var|mut|static|readonly)\s+)*(?!else|try)[\w.]+)\s*:\s[^=(){}]+=(?![=>])/,
+      /^(\s*(?:(?:pub|export|const|let|var|mut|static|readonly)\s+)*(?!else|try)[\w.]+)\s*:\s(?:[^=(){}]|(?<![\w)])\([^=()]*\))+=(?![=>])/,
       "$1 =",
     );
   // All that stands left of an `=` or of a loop's `in`: `a, b = …`, `const { a, b } = …`, `let a: T = …`.
