@@ -81,3 +81,9 @@ fn nearest(tower: &Tower) -> Option<usize> {
   const [, reach] = [...relevanceOf({ counts, symptoms }, code)].find(([line]) => /max_by_key/.test(line.text)) ?? [];
   expect(reach?.weight).toBeGreaterThan(0.5);
 });
+
+test("a function that the port has never run is told, unless it is a library's", () => {
+  const text = "function settle() {\n  work();\n}";
+  const differing = (path: string) => compareCalls(stepOf(text, 1, 5), stepOf(text, 0, 0, path)).length;
+  expect(["game.js", "/app/node_modules/bank/index.js"].map(differing)).toEqual([1, 0]);
+});

@@ -2,7 +2,7 @@ import type { CallDifference } from "../../model/evidence.js";
 import { addCount, type Counts } from "../coverage/counts.js";
 import type { Influences } from "../source/influences.js";
 import { plainName } from "../source/source-file.js";
-import { timesCalled, timesFinished } from "../source/sources.js";
+import { packageOf, timesCalled, timesFinished } from "../source/sources.js";
 
 const MAX_LISTED = 12;
 
@@ -65,8 +65,9 @@ export function compareCalls(expected: CountedStep, actual: CountedStep): CallDi
     const [a, b] = [wanted.get(name) ?? 0, given.get(name) ?? 0];
     // A function that the two used differently while they still agreed is only written differently.
     const agreedBefore = (wantedBefore.get(name) ?? 0) === (givenBefore.get(name) ?? 0);
-    // But one that the port has, and has never run, may be what it forgot to call.
-    const isForgotten = given.get(name) === 0 && !givenBefore.get(name);
+    // But one of the port's own that it has never run may be what it forgot to call.
+    const isOwn = actual.code.functionsNamed(name).some(({ file }) => !packageOf(file.path));
+    const isForgotten = isOwn && b === 0 && !givenBefore.get(name);
     if (a === b || !(agreedBefore || isForgotten) || !(areAlike || isShared(name))) return [];
     // Where few names are shared, one means little until both have used it alike in play.
     if (areApart && (actual.isStart || !agreedBefore || !wantedBefore.get(name))) return [];
