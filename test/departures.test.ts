@@ -103,7 +103,8 @@ test.for([
       "person.speed * minutes, goal",
     ),
   ],
-  ["parameters under other names", `${WALK.replaceAll("from", "person")}\nlet from;`],
+  ["parameters under other names", `${WALK.replaceAll("from", "person")}\nlet from = 0;`],
+  ["a first line in another order", WALK.replace("walk(person, goal,", "walk(goal, person,")],
   ["a test of emptiness in another idiom", WALK.replace("person.bags.length === 0", "!person.bags")],
 ])("no departure: %s", ([, port = ""]) => expect(departing(WALK, port)).toEqual([]));
 
