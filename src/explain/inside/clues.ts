@@ -5,6 +5,7 @@ import type { CallDifference } from "../../model/evidence.js";
 import type { Difference } from "../../model/finding.js";
 import { clip } from "../../model/words.js";
 import type { Counts } from "../coverage/counts.js";
+import { indexBy } from "../source/index-by.js";
 import { type Influences, linesBelow } from "../source/influences.js";
 import { factsOf } from "../source/line-facts.js";
 import { plainName, type SourceLine } from "../source/source-file.js";
@@ -169,11 +170,7 @@ export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): C
   const frames = traced
     .flatMap((place) => linesAt([place], code))
     .map((line, depth) => ({ line, weight: FRAMES.outer ** depth, why: "is in the engine's stack trace" }));
-  const byName = new Map<string, Difference[]>();
-  for (const difference of differences) {
-    const [name = ""] = namesIn(difference.path);
-    if (!byName.get(name)?.push(difference)) byName.set(name, [difference]);
-  }
+  const byName = indexBy(differences, ({ path }) => [namesIn(path)[0] ?? ""]);
   const fields = [...byName].slice(0, MAX_FIELDS).map(([name, alike]) => fieldClue(name, alike, code));
   const notes = linesAt(noted, code);
   return [

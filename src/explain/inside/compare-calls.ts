@@ -47,8 +47,8 @@ function callersToBlame(expected: CountedStep, actual: CountedStep, name: string
 
 /** Whether the two have so few names of functions in common that those may be chance. */
 export function wereWrittenApart(expected: CountedStep, actual: CountedStep): boolean {
-  const [wanted, given] = [callsByName(expected, expected.counts), callsByName(actual, actual.counts)];
-  return [...given.keys()].filter((name) => wanted.has(name)).length < 0.5 * Math.min(wanted.size, given.size);
+  const [wanted, given] = [new Set(expected.code.functionNames), actual.code.functionNames];
+  return given.filter((name) => wanted.has(name)).length < 0.5 * Math.min(wanted.size, given.length);
 }
 
 /** The functions of like name that the two engines ran a different number of times in a step. */

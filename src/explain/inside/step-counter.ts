@@ -30,10 +30,11 @@ class PlayEnd {
   log = "";
 
   readonly listen = (seen: Seen): void => {
-    if (seen.kind === "failure") this.log = seen.log ?? "";
     if (seen.kind === "outcome") this.conduct = `${seen.at.move} ${seen.outcome.ok}`;
-    else if (seen.kind === "failure") this.conduct = `${seen.at.move} ${seen.finding}`;
-    else if (seen.kind === "checkpoint" && seen.probe) {
+    else if (seen.kind === "failure") {
+      this.conduct = `${seen.at.move} ${seen.finding}`;
+      this.log = seen.log ?? "";
+    } else if (seen.kind === "checkpoint" && seen.probe) {
       this.digests = JSON.stringify([...seen.digests].sort());
       this.shown = [...keysIn([...seen.values().views.values()], new Set())];
     }

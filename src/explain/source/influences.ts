@@ -1,3 +1,4 @@
+import { indexBy } from "./index-by.js";
 import { factsOf } from "./line-facts.js";
 import { plainName, type SourceLine } from "./source-file.js";
 
@@ -27,15 +28,6 @@ const WEIGHTS = {
 };
 
 const THROWS = /\b(raise|throw|panic|Err|refuse)\b|\?;/;
-
-function indexBy(
-  lines: readonly SourceLine[],
-  namesOf: (line: SourceLine) => Iterable<string>,
-): Map<string, SourceLine[]> {
-  const index = new Map<string, SourceLine[]>();
-  for (const line of lines) for (const name of namesOf(line)) if (!index.get(name)?.push(line)) index.set(name, [line]);
-  return index;
-}
 
 export function linesBelow(line: SourceLine): SourceLine[] {
   return line.children.flatMap((below) => [below, ...linesBelow(below)]);
@@ -91,6 +83,10 @@ export class Influences {
 
   callersOf(name: string): SourceLine[] {
     return this.#callers.get(name) ?? [];
+  }
+
+  get functionNames(): string[] {
+    return [...this.#functions.keys()];
   }
 
   functionsNamed(name: string): SourceLine[] {

@@ -1,4 +1,5 @@
 // Calls whose arguments stand in another order than in the reference's call of the same function.
+import { indexBy } from "./index-by.js";
 import { plainName } from "./source-file.js";
 import type { Counterparts, Term } from "./terms.js";
 
@@ -70,9 +71,7 @@ function pairedCalls({ wanted, given }: Counterparts): PairedCall[] {
 
 /** Leaves out a function that takes its parameters in another order, as its first line or all of its calls show. */
 export function swappedArguments(all: readonly Counterparts[]): Required<PairedCall>[] {
-  const byCallee = new Map<string, PairedCall[]>();
-  for (const call of all.flatMap(pairedCalls))
-    if (!byCallee.get(call.ours.key)?.push(call)) byCallee.set(call.ours.key, [call]);
+  const byCallee = indexBy(all.flatMap(pairedCalls), ({ ours }) => [ours.key]);
   return [...byCallee].flatMap(([name, calls]) => {
     const swaps = calls.filter((call): call is Required<PairedCall> => call.swapped !== undefined);
     const isDeclaredSo = swaps.some(({ ours }) => plainName(ours.line.defines ?? "") === name);
