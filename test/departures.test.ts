@@ -117,3 +117,45 @@ test.for([
     "has `31` where the reference's a.js:2 has `30`",
   ]);
 });
+
+const oddOnes = (table: string, reference = "") =>
+  [...compareSource(linesOf("a.js", reference), linesOf("b.js", table), () => true)].map(
+    ([line, { why }]) => `${line.number} ${why}`,
+  );
+const tableOf = (...rows: string[]) => `const TABLE = [\n${rows.map((row) => `  ${row},\n`).join("")}];`;
+
+test.for([
+  [["1", "2", "4", "8", "61", "32", "64"], ["6 has 61 where the numbers around it lead to 16"]],
+  [["0.1, 0.2, 0.3, 0.4, 0.6, 0.6, 0.7"], ["2 has 0.6 where the numbers around it lead to 0.5"]],
+  [["7, 1", "3, 17", "9, 34", "2, 49", "8, 65", "1, 81", "5, 97"], ["4 has 34 where the numbers around it lead to 33"]],
+  [
+    ["5, 0, 9, 2", "7, 40, 7", "2, 9, 1, 5"],
+    [
+      "2 has 0 opposite 1 in a table that is otherwise symmetric",
+      "4 has 1 opposite 0 in a table that is otherwise symmetric",
+    ],
+  ],
+  [
+    ["-17, -16, -15, 1", "17, 16, 14, -1"],
+    [
+      "2 has -15 and no 15, where the other numbers come in pairs",
+      "3 has 14 and no -14, where the other numbers come in pairs",
+    ],
+  ],
+])("in %j, one entry breaks the pattern", ([rows = [], told]) => expect(oddOnes(tableOf(...rows))).toEqual(told));
+
+test.for([
+  ["a whole pattern", "1, 2, 4, 8, 16, 32, 64"],
+  ["a last value apart", "0, 1, 2, 3, 4, 5, 6, 255"],
+  ["a first value apart", "-9, 1, 2, 3, 4, 5, 6, 7"],
+  ["a short run", "1, 2, 3, 5, 5, 6"],
+  ["two entries out", "1, 2, 3, 9, 5, 6, 0, 8, 9, 10"],
+  ["one among zeros", "0, 0, 0, 7, 0, 0, 0, 0, 0"],
+  ["a mask", "1, 1, 0, 1, 1, 1, 1, 1, 1, 1"],
+  ["arithmetic", "1 + 2 + 3 + 9 + 5 + 6 + 7 + 8"],
+])("no odd entry: %s", ([, row = ""]) => expect(oddOnes(tableOf(row))).toEqual([]));
+
+test("an odd entry that the reference has too is meant", () => {
+  const table = tableOf("10, 20, 30, 45, 50, 60, 70");
+  expect([oddOnes(table).length, oddOnes(table, table).length]).toEqual([1, 0]);
+});

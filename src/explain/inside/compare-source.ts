@@ -1,9 +1,11 @@
 // Reads a port beside its reference, as its author would: function by function, for the small places where they part.
 import { type Departure, departuresOf, keysOf } from "../source/departures.js";
 import { factsOf } from "../source/line-facts.js";
+import { oddEntriesOf } from "../source/odd-entries.js";
 import { plainName, type SourceLine } from "../source/source-file.js";
 import { packageOf } from "../source/sources.js";
-import { type Term, termsOf } from "../source/terms.js";
+import { tablesIn } from "../source/tables.js";
+import { type Counterparts, type Term, termsOf } from "../source/terms.js";
 
 /** For each line that departs from the reference: how, and how many times likelier that makes it the faulty one. */
 export type Departures = Map<SourceLine, { odds: number; why: string }>;
@@ -13,6 +15,8 @@ export type Departures = Map<SourceLine, { odds: number; why: string }>;
  * departure that may be mere idiom is tempered more.
  */
 const [VISIBLE, POWER] = [0.7, 0.7];
+/** The odds of a line that breaks its table's pattern. Sound tables seldom do. */
+const ODD_ENTRY = 40;
 /** Two functions that share less of their terms have only their name in common. */
 const MIN_LIKENESS = 0.3;
 /** Where less of the shorter source has a counterpart, neither is a port of the other, and all departures are chance. */
@@ -68,13 +72,11 @@ function withoutRenamed(terms: Term[], others: Term[]): Term[] {
   return terms.filter(({ key }) => !renamed.has(key));
 }
 
-/** The port's lines that depart from the reference's. The fewer do, the more that says of each. */
-export function compareSource(
-  reference: readonly SourceLine[],
-  port: readonly SourceLine[],
-  ranInReference: (line: SourceLine) => boolean,
-): Departures {
-  const own = withoutLibraries(port);
+const linesIn = (pairs: readonly Counterparts[]): Set<SourceLine> =>
+  new Set(pairs.flatMap(({ given }) => given.map(({ line }) => line)));
+
+/** The functions and declarations that both have. None, where neither is a port of the other. */
+function counterpartsOf(reference: readonly SourceLine[], own: readonly SourceLine[]): Counterparts[] {
   const [theirs, ours] = [partsOf(reference), partsOf(own)];
   const [theirWords, ourWords] = [theirs, ours].map((parts) => new Set(keysOf([...parts.values()].flat(2))));
   // A name that only one side has anywhere is of its language or its library.
@@ -89,18 +91,31 @@ export function compareSource(
         : { wanted: withoutRenamed(best, part), given: withoutRenamed(part, best) };
     });
   });
-  const compared = new Set(pairs.flatMap(({ given }) => given.map(({ line }) => line)));
-  if (compared.size < MIN_COMPARED * Math.min(own.length, reference.length)) return new Map();
+  return linesIn(pairs).size < MIN_COMPARED * Math.min(own.length, reference.length) ? [] : pairs;
+}
+
+/**
+ * The port's lines that depart from the reference's. The fewer do, the more that says of each. A table that the reference
+ * has no counterpart of is read against itself.
+ */
+export function compareSource(
+  reference: readonly SourceLine[],
+  port: readonly SourceLine[],
+  ranInReference: (line: SourceLine) => boolean,
+): Departures {
+  const own = withoutLibraries(port);
+  const pairs = counterpartsOf(reference, own);
+  const compared = linesIn(pairs);
   const found = new Map<SourceLine, Departure>();
   for (const one of departuresOf(pairs)) {
     const matters = !one.missing || ranInReference(one.missing);
     if (matters && one.weight > (found.get(one.line)?.weight ?? 0)) found.set(one.line, one);
   }
   const share = [...found.values()].reduce((sum, { weight }) => sum + weight, 0) / compared.size;
-  return new Map(
-    [...found].map(([line, { weight, why }]) => [
-      line,
-      { odds: (1 + (VISIBLE * weight) / share) ** (POWER * Math.sqrt(weight)), why },
-    ]),
-  );
+  const departures: Departures = new Map();
+  for (const [line, { weight, why }] of found)
+    departures.set(line, { odds: (1 + (VISIBLE * weight) / share) ** (POWER * Math.sqrt(weight)), why });
+  for (const { line, why } of tablesIn(own).flatMap(oddEntriesOf))
+    if (!compared.has(line)) departures.set(line, { odds: ODD_ENTRY, why });
+  return departures;
 }

@@ -1,4 +1,4 @@
-import { indexBy } from "./index-by.js";
+import { indexBy } from "../../model/index-by.js";
 import { factsOf } from "./line-facts.js";
 import { plainName, type SourceLine } from "./source-file.js";
 

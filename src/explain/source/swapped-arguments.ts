@@ -1,5 +1,5 @@
 // Calls whose arguments stand in another order than in the reference's call of the same function.
-import { indexBy } from "./index-by.js";
+import { indexBy } from "../../model/index-by.js";
 import { plainName } from "./source-file.js";
 import type { Counterparts, Term } from "./terms.js";
 
