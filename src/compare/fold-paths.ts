@@ -2,6 +2,7 @@ import { child, type Json } from "../json/json.js";
 import { fromPointer, toPointer } from "../json/pointer.js";
 import type { FoldedPath } from "../model/evidence.js";
 import type { Mismatch } from "../model/finding.js";
+import { indexBy } from "../model/index-by.js";
 
 /** Indices, coordinates such as `30,1`, and ids of hex digits are data, and no field's name. */
 const DATA_KEY = /^(?=.*\d)([^\p{L}]+|\d+x\d+|[\da-f-]{8,})$/iu;
@@ -13,11 +14,10 @@ export function foldPaths(paths: readonly (readonly string[])[]): string[][] {
   const folded = paths.map((path) => path.map((step) => (DATA_KEY.test(step) ? "*" : step)));
   const longest = folded.reduce((most, path) => Math.max(most, path.length), 0);
   for (let depth = 1; depth < longest - 1; depth++) {
-    const alike = new Map<string, string[][]>();
-    for (const path of folded.filter((one) => depth < one.length - 1 && one[depth + 1] !== "*")) {
-      const around = toPointer(path.with(depth, "*"));
-      if (!alike.get(around)?.push(path)) alike.set(around, [path]);
-    }
+    const alike = indexBy(
+      folded.filter((one) => depth < one.length - 1 && one[depth + 1] !== "*"),
+      (path) => [toPointer(path.with(depth, "*"))],
+    );
     for (const group of alike.values())
       if (new Set(group.map((path) => path[depth])).size >= LIKE_KEYS) for (const path of group) path[depth] = "*";
   }
@@ -26,12 +26,8 @@ export function foldPaths(paths: readonly (readonly string[])[]): string[][] {
 
 /** The items by the pointer of their pattern, in the order of each pattern's first item. */
 export function byPattern<T>(items: readonly T[], pathOf: (item: T) => readonly string[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const [index, pattern] of foldPaths(items.map(pathOf)).entries()) {
-    const [key, item] = [toPointer(pattern), items[index] as T];
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
+  const patterns = foldPaths(items.map(pathOf));
+  return indexBy(items, (_, index) => [toPointer(patterns[index] as string[])]);
 }
 
 /** The values that a folded path stands for. */

@@ -3,6 +3,7 @@ import { isObject } from "../json/json.js";
 import { fromPointer } from "../json/pointer.js";
 import { OUTCOMES } from "../model/channel-rules.js";
 import type { FindingKind, SavedFinding } from "../model/finding.js";
+import { indexBy } from "../model/index-by.js";
 import type { Fault } from "../model/report.js";
 
 type Grouped = { findings: readonly SavedFinding[]; derived?: string[] };
@@ -138,11 +139,10 @@ function byMerit(a: Occurrence, b: Occurrence): number {
 
 /** The open findings, grouped by the mistake that they seem to share. The fault that most scenarios show comes first. */
 export function groupFaults(report: Grouped): Fault[] {
-  const plays = new Map<string, number[]>();
-  for (const [index, { scenario, engine, kind, known }] of report.findings.entries()) {
-    const key = JSON.stringify([scenario, engine, FOLLOW_ONE_ANOTHER.includes(kind) || index]);
-    if (!known && !plays.get(key)?.push(index)) plays.set(key, [index]);
-  }
+  const plays = indexBy(report.findings.keys(), (index) => {
+    const { scenario, engine, kind, known } = report.findings[index] as Finding;
+    return known ? [] : [JSON.stringify([scenario, engine, FOLLOW_ONE_ANOTHER.includes(kind) || index])];
+  });
   const groups: Occurrence[][] = [];
   const byTrait = new Map<string, Occurrence[][]>();
   for (const one of [...plays.values()].map((played) => occurrenceOf(report, played)).sort(byMerit)) {

@@ -1,4 +1,5 @@
 import type { Cause, CauseId, Finding } from "../model/finding.js";
+import { indexBy } from "../model/index-by.js";
 import type { Fault, Report } from "../model/report.js";
 import { areUnalike } from "./causes/rounding.js";
 import { groupFaults, isSameStep, patternsOf, rootsOf } from "./faults.js";
@@ -26,11 +27,7 @@ function heldCauses(findings: readonly Finding[], fault: Fault): [Finding, Cause
   const all = fault.findings
     .map((index) => findings[index] as Finding)
     .filter((one) => isSameStep(one, roots.get(one.scenario) as Finding));
-  const alike = new Map<string, Finding[]>();
-  for (const root of all) {
-    const key = patternsOf(root).join();
-    if (!alike.get(key)?.push(root)) alike.set(key, [root]);
-  }
+  const alike = indexBy(all, (root) => [patternsOf(root).join()]);
   return [
     ...[...alike.values()].flatMap((same) => HELD_TO_OTHERS.flatMap((id) => heldTo(same, id))),
     // A wrong speed or distance also makes something come a tick late now and then, but not in most scenarios.

@@ -1,5 +1,6 @@
 import { groupFaults, isSameStep, rootsOf } from "../explain/faults.js";
 import { type Finding, isOpen } from "../model/finding.js";
+import { indexBy } from "../model/index-by.js";
 import type { Fault, Report, ScenarioResult } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
 import { type FindingText, findingText, type TextLimits } from "./finding-text.js";
@@ -68,11 +69,8 @@ export function resultsByKey({ scenarios }: Pick<Report, "scenarios">): Map<stri
 
 /** The findings by scenario and engine. */
 export function groupsOf(report: Pick<Report, "findings" | "scenarios">, limits: TextLimits = {}): Group[] {
-  const [results, grouped] = [resultsByKey(report), new Map<string, Finding[]>()];
-  for (const finding of report.findings) {
-    const key = resultKey(finding.scenario, finding.engine);
-    if (!grouped.get(key)?.push(finding)) grouped.set(key, [finding]);
-  }
+  const results = resultsByKey(report);
+  const grouped = indexBy(report.findings, ({ scenario, engine }) => [resultKey(scenario, engine)]);
   return [...grouped.values()].map((findings) => groupOf(findings, results, () => limits));
 }
 

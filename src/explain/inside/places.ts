@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { AnyMap, LEAST_UPPER_BOUND, originalPositionFor } from "@jridgewell/trace-mapping";
+import { AnyMap, LEAST_UPPER_BOUND, originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
 import type { EngineSpec } from "../../model/engine-spec.js";
 import type { Note } from "../../model/evidence.js";
 import { clip } from "../../model/words.js";
@@ -22,9 +22,13 @@ export function shownPath({ folder }: Suite, { pool }: LiveEngine, path: string)
   return folder.shown(relative(pool.spec.revision?.suite ?? folder.root, path).replaceAll(sep, "/"));
 }
 
-function throughSourceMap({ path, line }: CodePlace): CodePlace | undefined {
+/** By the bundle's path. A trace has many frames in one bundle. */
+type SourceMaps = Map<string, TraceMap>;
+
+function throughSourceMap({ path, line }: CodePlace, maps: SourceMaps): CodePlace | undefined {
   try {
-    const map = new AnyMap(readFileSync(`${path}.map`, "utf8"), pathToFileURL(path).href);
+    const map = maps.get(path) ?? new AnyMap(readFileSync(`${path}.map`, "utf8"), pathToFileURL(path).href);
+    maps.set(path, map);
     // esbuild begins a line by repeating the last place of the line before, so its very start is passed over.
     const original = originalPositionFor(map, { line, column: 1, bias: LEAST_UPPER_BOUND });
     return original.source === null ? undefined : { path: fileURLToPath(original.source), line: original.line };
@@ -34,12 +38,16 @@ function throughSourceMap({ path, line }: CodePlace): CodePlace | undefined {
 }
 
 /** Where a note's `"file:line"` is in the engine's sources. Nothing, where it names no file that is there. */
-export function placeOfNote({ cwd, coverage }: EngineSpec, at: string): CodePlace | undefined {
+export function placeOfNote(
+  { cwd, coverage }: EngineSpec,
+  at: string,
+  maps: SourceMaps = new Map(),
+): CodePlace | undefined {
   const [, name = "", line] = /^(.+):(\d+)$/.exec(at) ?? [];
   const file = name.startsWith("file:///") ? fileURLToPath(name) : name;
   const path = [coverage?.root ?? ".", "."].map((root) => resolve(cwd, root, file)).find((one) => existsSync(one));
   const place = path !== undefined && line ? { path, line: Number(line) } : undefined;
-  return place && (throughSourceMap(place) ?? place);
+  return place && (throughSourceMap(place, maps) ?? place);
 }
 
 /** A JVM frame has a package and a file's name, and no path: `at game.map.Room.dig(Room.java:12)`. */
@@ -60,7 +68,8 @@ export function placesInLog(spec: EngineSpec, log: string): CodePlace[] {
   ];
   // Python alone writes the innermost last.
   if (frames.at(-1)?.[1] !== undefined) frames.reverse();
-  return frames.flatMap(([, python, other, line]) => placeOfNote(spec, `${python ?? other}:${line}`) ?? []);
+  const maps: SourceMaps = new Map();
+  return frames.flatMap(([, python, other, line]) => placeOfNote(spec, `${python ?? other}:${line}`, maps) ?? []);
 }
 
 /** A note with its places as the user would type them. */

@@ -50,6 +50,9 @@ const plainMatches = (text: string, pattern: RegExp): string[] =>
 const variables = (text: string, pattern: RegExp): string[] =>
   plainMatches(text, pattern).filter((name) => !isGrammar(name));
 
+/** In `} else if let Some(room) = …`, that is `let`. */
+const firstWordOf = (code: string): string => /^\W*(?:(?:else|if|while)\s+)*(\w*)/.exec(code)?.[1] ?? "";
+
 /** Python's `f(key=1)`, of which the line may have only a part. */
 const NAMED_ARGUMENT = /(?<=[(,]\s*)(\w+)=(?!=)|(?<=^\s*)(\w+)=(?!=)(?=.*,\s*$)/g;
 
@@ -75,7 +78,7 @@ function readFacts(line: SourceLine): LineFacts {
     );
   // All that stands left of an `=` or of a loop's `in`: `a, b = …`, `const { a, b } = …`, `let a: T = …`.
   const left = /^([^=]*?)(?:[-+*/%|&^:]?=(?![=>])|(?<=\bfor\b.*)\s(?:in|of)\s)/.exec(code)?.[1] ?? "";
-  const isPattern = /^\W*(?:(?:else|if|while)\s+)*let\b/.test(left);
+  const isPattern = firstWordOf(left) === "let";
   const isTarget = !line.defines && (isPattern || !/[<>!]$|\w\(/.test(left.replace(/^\s*for\b/, "")));
   const targets = isTarget ? left.replace(/(?<=[\w\]])\[[^\]]*\]|:\s[^,)}]*$/g, "") : "";
   const unqualified = new RegExp(`(?<![\\w$]|[^.]\\.|->)(${NAME})`, "g");
@@ -107,7 +110,7 @@ function readFacts(line: SourceLine): LineFacts {
     exits,
     makesLocal:
       line.header !== undefined &&
-      /^\W*(?:(?:else|if|while)\s+)*(?:let|const|var|local|auto|for|foreach)\b|:=/.test(line.code),
+      (/^(let|const|var|local|auto|for|foreach)$/.test(firstWordOf(line.code)) || line.code.includes(":=")),
     goesOn: BEGINS_OPEN.test(code) || ENDS_OPEN.test(line.file.lines.get(line.number - 1)?.code ?? ""),
   };
 }
