@@ -159,3 +159,24 @@ test("an odd entry that the reference has too is meant", () => {
   const table = tableOf("10, 20, 30, 45, 50, 60, 70");
   expect([oddOnes(table).length, oddOnes(table, table).length]).toEqual([1, 0]);
 });
+
+const DRAW = `function random(tower) {
+  tower.seed = (tower.seed * 1103515245 + 12345) % 2 ** 31;
+  return tower.seed / 65536;
+}`;
+
+test("a function under another name is known by what it does", () => {
+  const port = DRAW.replace("random", "nextDraw").replace("2 ** 31", "2147483648");
+  expect([departing(DRAW, port), departing(DRAW, port.replace("12345", "12354"))]).toEqual([
+    [],
+    ["tower.seed = (tower.seed * 1103515245 + 12354) % 2147483648;"],
+  ]);
+});
+
+test("a second function that is much like one of the reference's is not held against it", () => {
+  const second = DRAW.replace("random", "shuffled").replace("12345", "54321");
+  expect([
+    departing(DRAW, `${DRAW}\n${second}`),
+    departing(DRAW, `${DRAW.replace("random", "next")}\n${second}`),
+  ]).toEqual([[], []]);
+});

@@ -140,7 +140,7 @@ function byMerit(a: Occurrence, b: Occurrence): number {
 /** The open findings, grouped by the mistake that they seem to share. The fault that most scenarios show comes first. */
 export function groupFaults(report: Grouped): Fault[] {
   const plays = indexBy(report.findings.keys(), (index) => {
-    const { scenario, engine, kind, known } = report.findings[index] as Finding;
+    const { scenario, engine, kind, known } = report.findings[index] as SavedFinding;
     return known ? [] : [JSON.stringify([scenario, engine, FOLLOW_ONE_ANOTHER.includes(kind) || index])];
   });
   const groups: Occurrence[][] = [];

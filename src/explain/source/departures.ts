@@ -3,10 +3,11 @@ import { basename } from "node:path";
 import { diffArrays } from "diff";
 import { clip } from "../../model/words.js";
 import { addCount } from "../coverage/counts.js";
+import type { Counterparts } from "./counterparts.js";
 import { factsOf } from "./line-facts.js";
 import type { SourceLine } from "./source-file.js";
 import { swappedArguments } from "./swapped-arguments.js";
-import { type Counterparts, type Term, termsOf } from "./terms.js";
+import { keysOf, type Term, termsOf } from "./terms.js";
 
 export interface Departure {
   line: SourceLine;
@@ -43,7 +44,6 @@ const [MAX_SMALL, MAX_EDITS] = [3, 600];
 const INVERSES = new Set(["== !=", "!= ==", "< >=", ">= <", "> <=", "<= >"]);
 const COMMUTES = /^([+*&|^]|[=!]=|&&|\|\|)$/;
 
-export const keysOf = (terms: readonly Term[]): string[] => terms.map(({ key }) => key);
 const leaves = (line: SourceLine): boolean => [line, ...line.children.slice(0, 1)].some((one) => factsOf(one).exits);
 const chooses = ({ code }: SourceLine): boolean => /\b(if|elif|elseif|while)\b| \? /.test(code);
 const comparisons = (line: SourceLine): number =>

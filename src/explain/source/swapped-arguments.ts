@@ -1,7 +1,8 @@
 // Calls whose arguments stand in another order than in the reference's call of the same function.
 import { indexBy } from "../../model/index-by.js";
+import type { Counterparts } from "./counterparts.js";
 import { plainName } from "./source-file.js";
-import type { Counterparts, Term } from "./terms.js";
+import type { Term } from "./terms.js";
 
 interface Call {
   callee: Term;

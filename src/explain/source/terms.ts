@@ -24,11 +24,7 @@ export interface Term {
   end: number;
 }
 
-/** The terms of a function or a declaration, in the reference and in the port. */
-export interface Counterparts {
-  wanted: Term[];
-  given: Term[];
-}
+export const keysOf = (terms: readonly Term[]): string[] => terms.map(({ key }) => key);
 
 const SYNONYMS = new Map(
   Object.entries({
@@ -52,9 +48,12 @@ const KINDS: [Term["kind"], RegExp][] = [
 
 /** Generics, and JavaScript's way to say that a number is unsigned. */
 const ONLY_TYPES = /(?<=[\w:])<[\w\s,.:&'?[\]<>]*>|>>> 0\b/g;
+/** One side may have it worked out. */
+const POWER_OF_TWO = /(?<![\w$.])(?:2 ?\*\*|1 ?<<) ?(\d+)\b/;
 const TERM = new RegExp(
   [
     '""',
+    POWER_OF_TWO.source,
     String.raw`(?<![\w$])(?:0x[\da-f_]+|\d[\d_]*(?:\.\d+)?(?:e[-+]?\d+)?)`,
     String.raw`\bis not\b|[a-z_$][\w$]*`,
     String.raw`=>|->|\+\+|--|&&|\|\||[=!]==?|~=|(?:<<|>>>?|//)=?|[<>]=?|[-+/%^]=?`,
@@ -65,7 +64,11 @@ const TERM = new RegExp(
 );
 
 function termOf(text: string, line: SourceLine, end: number): Term[] {
-  if (/^\d/.test(text)) return [{ key: String(Number(text.replaceAll("_", ""))), kind: "number", text, line, end }];
+  if (/^\d/.test(text)) {
+    const power = POWER_OF_TWO.exec(text)?.[1];
+    const value = power ? 2 ** Number(power) : Number(text.replaceAll("_", ""));
+    return [{ key: String(value), kind: "number", text, line, end }];
+  }
   if (text === "++" || text === "--") return [text.charAt(0), "1"].flatMap((part) => termOf(part, line, end));
   const word = /\w/.test(text) ? plainName(text) : text.replace(/(?<=[-+*/%&|^]|<<|>>)=$/, "");
   const key = SYNONYMS.get(word) ?? word;
