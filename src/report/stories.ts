@@ -99,7 +99,9 @@ export function storiesOf(report: Told, limits: TextLimits = {}): Story[] {
       root.kind === "lock"
         ? all.flatMap(({ repro }) => repro ?? [])
         : [explain ?? root.repro ?? [], flaky?.repro ?? []].flat();
-    const texts = example.texts.filter(({ finding }, i) => i < MAX_TEXTS || finding === flaky);
+    // The inside of the step is told last, and what came of it later would push the root off the screen.
+    const fits = (finding: Finding, i: number): boolean => i < MAX_TEXTS && (!root.suspects || isSameStep(finding, root));
+    const texts = example.texts.filter(({ finding }, i) => fits(finding, i) || finding === flaky);
     if (flaky && flaky.scenario !== root.scenario) texts.push({ ...findingText(flaky), place: flaky.scenario });
     const untold = example.texts.length - texts.length;
     if (untold > 0)

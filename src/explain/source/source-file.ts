@@ -56,7 +56,7 @@ const KEYWORD =
   /^(if|else|elif|for|foreach|while|do|switch|match|case|catch|try|return|throw|raise|new|with|await|yield|lock|using|assert|not|and|or|in|class|struct|impl|enum|func|function|go|defer)$/;
 
 const HEADERS = [
-  /\b(?:def|fn|fun|function\*?|func(?:\s*\([^)]*\))?)\s+(?:[\w.]+[.:])?([\w$]+)/,
+  /(?:\b(?:def|fn|fun|function\*?|func)|^func\s*\([^)]*\))\s+(?:[\w.]+[.:])?([\w$]+)/,
   /([\w$]+)\s*(?::[^=]+)?[=:]\s*(?:async\s*)?(?:function\b|(?:<[^>]*>)?\([^)]*\)\s*(?::[^=]+)?=>|[\w$]+\s*=>)/,
 ];
 /** A method, or a function in the manner of C: a name and its parameters, with at most types before it. */
