@@ -1,5 +1,5 @@
 import { groupFaults, isSameStep, rootsOf } from "../explain/faults.js";
-import { type Finding, isOpen } from "../model/finding.js";
+import { type Finding, isOpen, type SavedFinding } from "../model/finding.js";
 import { indexBy } from "../model/index-by.js";
 import type { Fault, Report, ScenarioResult } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
@@ -100,7 +100,8 @@ export function storiesOf(report: Told, limits: TextLimits = {}): Story[] {
         ? all.flatMap(({ repro }) => repro ?? [])
         : [explain ?? root.repro ?? [], flaky?.repro ?? []].flat();
     // The inside of the step is told last, and what came of it later would push the root off the screen.
-    const fits = (finding: Finding, i: number): boolean => i < MAX_TEXTS && (!root.suspects || isSameStep(finding, root));
+    const fits = (finding: SavedFinding, i: number): boolean =>
+      i < MAX_TEXTS && (!root.suspects || isSameStep(finding, root));
     const texts = example.texts.filter(({ finding }, i) => fits(finding, i) || finding === flaky);
     if (flaky && flaky.scenario !== root.scenario) texts.push({ ...findingText(flaky), place: flaky.scenario });
     const untold = example.texts.length - texts.length;

@@ -4,12 +4,13 @@ import { fromPointer } from "../../json/pointer.js";
 import type { CallDifference } from "../../model/evidence.js";
 import type { Difference } from "../../model/finding.js";
 import { indexBy } from "../../model/index-by.js";
-import { clip } from "../../model/words.js";
+import { clip, count } from "../../model/words.js";
 import type { Counts } from "../coverage/counts.js";
 import { type Influences, linesBelow } from "../source/influences.js";
 import { factsOf } from "../source/line-facts.js";
 import { plainName, type SourceLine } from "../source/source-file.js";
 import { timesRun } from "../source/sources.js";
+import type { Fork, Ways } from "./compare-lines.js";
 import type { CodePlace } from "./places.js";
 
 /** Something that went wrong in a step, and the lines that would show it first. */
@@ -33,11 +34,12 @@ export interface Symptoms {
   calls?: CallDifference[];
   /** The places of the first note that differs. */
   noted?: CodePlace[];
+  ways?: Ways;
 }
 
 const MAX_FIELDS = 8;
 /** How much each kind of clue counts, where all the differing fields together count 1. */
-const CLUES = { traced: 3, stopped: 1.5, calls: 1, note: 0.5 };
+const CLUES = { traced: 3, stopped: 1.5, calls: 1, fork: 1, note: 0.5 };
 /** How near a line is to a clue, where one that sets a differing field is 1. */
 const NEARNESS = { lacks: 0.9, unowned: 0.85, begun: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
 /** What is left of a frame's nearness for the next frame out, and for the lines that have a say in it. */
@@ -164,8 +166,20 @@ function callClue(calls: readonly CallDifference[], code: Influences, brokeOff: 
   return { weight: CLUES.calls, starts: [...starts, ...lacking] };
 }
 
+function forkClue(forks: readonly Fork[]): Clue {
+  const starts = forks.map(({ line, shownBy, runs: { actual, expected } }) => {
+    const part = shownBy === line ? "it" : `line ${shownBy.number}`;
+    return {
+      line,
+      weight: 1,
+      why: `seems to go another way than the reference: ${part} ran ${count(actual, "time")}, not ${expected}`,
+    };
+  });
+  return { weight: CLUES.fork, starts };
+}
+
 export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): Clue[] {
-  const { differences, message, traced = [], calls = [], noted = [] } = symptoms;
+  const { differences, message, traced = [], calls = [], noted = [], ways } = symptoms;
   const brokeOff = traced.length > 0 || /was refused/.test(message ?? "");
   const frames = traced
     .flatMap((place) => linesAt([place], code))
@@ -177,7 +191,7 @@ export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): C
     ...fields.map((clue) => ({ ...clue, weight: 1 / fields.length })),
     ...(message === undefined ? [] : [refusalClue(symptoms, code)]),
     { weight: CLUES.traced, carries: FRAMES.carries, starts: frames },
-    ...(brokeOff ? [stoppedClue(code, counts)] : []),
+    brokeOff ? stoppedClue(code, counts) : forkClue(ways?.forks ?? []),
     callClue(calls, code, brokeOff),
     {
       weight: CLUES.note,

@@ -16,6 +16,7 @@ import type { SourceLine } from "../source/source-file.js";
 import { timesRun } from "../source/sources.js";
 import type { Symptoms } from "./clues.js";
 import { type CountedStep, compareCalls, wereWrittenApart } from "./compare-calls.js";
+import { compareLines } from "./compare-lines.js";
 import { compareNotes } from "./compare-notes.js";
 import { compareSaves, excusedNames } from "./compare-saves.js";
 import { compareSource } from "./compare-source.js";
@@ -168,6 +169,7 @@ class Inspector {
       typeof note === "object" ? note.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []) : undefined;
     const ours = await this.#counted(engine, examples);
     const theirs = typeof ours === "string" ? ours : reference ? await this.#counted(reference, examples) : lacking;
+    const ways = typeof ours === "string" || typeof theirs === "string" ? [] : compareLines(theirs, ours);
     const steps = (typeof ours === "string" ? [] : ours).map((step, i): FailingStep => {
       const other = typeof theirs === "string" ? undefined : theirs[i];
       const calls = other && compareCalls(other, step);
@@ -176,6 +178,7 @@ class Inspector {
         shown: step.shown,
         traced: step.traced,
         calls,
+        ways: ways[i],
         noted: i === 0 ? noted : undefined,
       };
       return {

@@ -57,6 +57,8 @@ const TUNING = {
   /** For a line that ran only before the step, and for being in a function that the reference's own clues point to. */
   unrun: 0.15,
   reference: 0.3,
+  /** For a line that ran another number of times than in the reference, which more likely follows from the fault. */
+  astray: 0.6,
   /** For a line that only passes arguments, for one that only hands a value on, and beyond that for a function's first line. */
   passes: 0.9,
   plain: 0.6,
@@ -206,6 +208,7 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
       rarity *
       (TUNING.floor + relevance) *
       roomForMistakes(line) *
+      TUNING.astray ** mean((i) => Number(steps[i]?.symptoms.ways?.astray.has(runner) ?? false)) *
       (departure?.odds ?? 1);
     const here = steps.length > 1 ? `${ranIn} of ${count(steps.length, "failing step")}` : "this step";
     const ran =

@@ -9,9 +9,10 @@ import { type Counts, countsBeyond } from "../coverage/counts.js";
 import type { LineCounter } from "../coverage/line-counter.js";
 import { NoCounts } from "../coverage/tools.js";
 import { Influences } from "../source/influences.js";
+import { timesRun } from "../source/sources.js";
 import type { Symptoms } from "./clues.js";
 import type { CountedStep } from "./compare-calls.js";
-import { placesInLog } from "./places.js";
+import { type CodePlace, placesInLog } from "./places.js";
 import { planUpTo, type Stretch } from "./stretch.js";
 
 /** Steps that agree are counted from this many scenarios, and from this many steps of each. */
@@ -80,11 +81,17 @@ export class StepCounter {
     return this.#code.influences;
   }
 
+  /** Whether a frame was on the stack before the step began, as the one that started the protocol loop is. */
+  #waitsAt({ path, line: number }: CodePlace, counts: Counts): boolean {
+    const line = counts.has(path) ? this.#counter.sources.of(path)?.lines.get(number) : undefined;
+    return line !== undefined && timesRun(counts, line) === 0 && timesRun(counts, line.header ?? line) === 0;
+  }
+
   async step({ scenario, from, to }: Stretch): Promise<PlayedStep> {
     const [before, through] = await Promise.all([this.#upTo(scenario, from), this.#upTo(scenario, to)]);
     const counts = countsBeyond(through.counts, before.counts);
     const { shown, log } = through.ending;
-    const traced = placesInLog(this.#plain.pool.spec, log);
+    const traced = placesInLog(this.#plain.pool.spec, log).filter((place) => !this.#waitsAt(place, counts));
     // LLVM works some counts out from others, which a panic on the way throws off.
     for (const { path, line } of traced)
       if (counts.get(path)?.lines.get(line) === 0) counts.get(path)?.lines.set(line, 1);

@@ -41,6 +41,11 @@ const WEIGHTS = {
 };
 const [MAX_SMALL, MAX_EDITS] = [3, 600];
 
+/** With fewer terms in common around it, a gap may be two unlike places laid side by side. */
+const ENOUGH_IN_COMMON = 6;
+/** A function with more unmatched terms was rewritten, and a gap there with fewer in common says nothing. */
+const REWRITTEN = { terms: 30, share: 0.4, inCommon: 4 };
+
 const INVERSES = new Set(["== !=", "!= ==", "< >=", ">= <", "> <=", "<= >"]);
 const COMMUTES = /^([+*&|^]|[=!]=|&&|\|\|)$/;
 
@@ -171,15 +176,19 @@ function departuresIn({ wanted, given }: Counterparts): Departure[] {
   for (const { key } of given) addCount(ours, key, 1);
   for (const { key } of wanted) addCount(theirs, key, 1);
   const surplus = ({ key }: Term): number => (ours.get(key) ?? 0) - (theirs.get(key) ?? 0);
-  return gapsBetween(wanted, given).flatMap((gap, at, gaps) => {
+  const gaps = gapsBetween(wanted, given);
+  const unmatched = gaps.reduce((sum, gap) => sum + gap.wanted.length + gap.given.length, 0);
+  const isRewritten = unmatched > Math.max(REWRITTEN.terms, REWRITTEN.share * (wanted.length + given.length));
+  return gaps.flatMap((gap, at) => {
+    const inCommon = gap.before.length + gap.after.length;
+    if (isRewritten && inCommon < REWRITTEN.inCommon) return [];
     const [was, is] = [gap.wanted.filter((term) => surplus(term) < 0), gap.given.filter((term) => surplus(term) > 0)];
-    return (
+    const found =
       swapped(gap, gaps[at + 1], (term) => surplus(term) === 0) ??
       replaced(gap, was, is) ??
       addedOrLost(gap, was, is) ??
-      lostStatement(gap, was, wanted) ??
-      []
-    );
+      lostStatement(gap, was, wanted);
+    return found ? { ...found, weight: found.weight * Math.min(1, inCommon / ENOUGH_IN_COMMON) } : [];
   });
 }
 

@@ -45,7 +45,7 @@ const SETTERS = [
 ].map((source) => new RegExp(source, "g"));
 
 const plainMatches = (text: string, pattern: RegExp): string[] =>
-  Array.from(text.matchAll(pattern), ([, name = ""]) => plainName(name));
+  Array.from(text.matchAll(pattern), ([, name = ""]) => plainName(name)).filter(Boolean);
 
 const variables = (text: string, pattern: RegExp): string[] =>
   plainMatches(text, pattern).filter((name) => !isGrammar(name));

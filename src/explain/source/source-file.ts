@@ -70,7 +70,9 @@ function nameDefinedBy({ code, parent, file }: SourceLine): string | undefined {
   if (assigned && (!parent?.header || /^(const|let|var)$/.test(first))) return assigned;
   const name = PLAIN_HEADER.exec(code)?.[1];
   const opensBody = /\)[^;()]*\{/.test(code) || (!parent?.header && !/[;,]\s*$/.test(code));
-  return name && opensBody && !KEYWORD.test(first) && !KEYWORD.test(name) ? name : undefined;
+  return name && opensBody && !KEYWORD.test(first) && !KEYWORD.test(name) && !/\bfunction\b/.test(code)
+    ? name
+    : undefined;
 }
 
 /** A longer line is generated, and a pattern could take long on it. */
