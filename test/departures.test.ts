@@ -180,3 +180,12 @@ test("a second function that is much like one of the reference's is not held aga
     departing(DRAW, `${DRAW.replace("random", "next")}\n${second}`),
   ]).toEqual([[], []]);
 });
+
+test("in a function that was rewritten, a gap with little in common around it is no departure", () => {
+  const padding = (mark: string) => `  x ${mark} y;\n`.repeat(12).replaceAll("x", mark === "*" ? "b" : "a");
+  const body = (mark: string, sign: string) => `function f(a, b, y) {\n${mark}  return 7 ${sign} 9;\n}`;
+  expect([
+    departing(body("", "+"), body("", "-")),
+    departing(body(padding("*"), "+"), body(padding("%"), "-")).filter((text) => text.includes("return")),
+  ]).toEqual([["return 7 - 9;"], []]);
+});

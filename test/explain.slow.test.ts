@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import type { Project } from "./support/harness.js";
 import { pond, pondLine } from "./support/pond.js";
 import { lineOf, starter } from "./support/starter.js";
-import { afterStep, ENGINES, PLAY, suite, tick } from "./support/suites.js";
+import { afterStep, ENGINES, engine, inViews, PLAY, suite, tick } from "./support/suites.js";
 import { has } from "./support/toolchain.js";
 import { towerSuite } from "./support/tower.js";
 
@@ -147,6 +147,59 @@ test.skipIf(!python)("a function that the port never calls leads to where the re
   expect(root?.calls).toContainEqual({ function: "move_lifts", expected: 1, actual: 0, from: ["step"] });
   expect(root?.suspects?.[0]).toMatchObject({ file: "adapters/tower/python/step.py", function: "step" });
 });
+
+describe("a port that has none of the reference's names", () => {
+  /** Fires a shot at each step, and shows only how many have hit. */
+  const range = (shoot: string, roll: string, hits: string, isHit: string) =>
+    engine(
+      `step(p) { sound.step(p); ${shoot}(); }, ${inViews(`v.score = { tally: ${hits} }`)}`,
+      `let ${hits} = 0;
+function ${roll}(turn) {
+  return (turn * 37) % 1009;
+}
+function ${shoot}() {
+  const luck = ${roll}(game.state.ticks);
+  if (luck ${isHit}) {
+    ${hits} += 1;
+  }
+}`,
+    );
+  const files = {
+    "ref.mjs": range("shoot", "roll", "hits", "<= 600"),
+    "port.mjs": range("fire", "chance", "struck", "< 600"),
+  };
+
+  test("is told where it takes another way, by the lines that ran equally often before", async () => {
+    const { root } = await explained(suite({ scenarios: { a: [tick(1000)] }, files }), ...PAIR, "--every", "1");
+    expect(root?.suspects?.[0]).toMatchObject({
+      text: "if (luck < 600) {",
+      why: expect.stringMatching(/another way than the reference: line \d+ ran 0 times, not 1/),
+    });
+  });
+});
+
+test("what differs only at a later step is counted, and leaves the screen to the step", async () => {
+  const port = inViews("if (game.state.ticks >= 7) v.early = 1; if (game.state.ticks >= 25) v.late = 1");
+  const project = suite({ port, ref: inViews("v.early = 0; v.late = 0") });
+  project.replace("port.mjs", "if (game.state.ticks >= 7)", "v.early = 0; v.late = 0; if (game.state.ticks >= 7)");
+  const [diff, { stdout }] = [await project.report("diff", ...PAIR), await explained(project, ...PAIR)];
+  expect([diff.stdout, stdout].map((text) => ["  early:", "  late:"].filter((one) => text.includes(one)))).toEqual([
+    ["  early:", "  late:"],
+    ["  early:"],
+  ]);
+  expect(stdout).toContain("1 later finding");
+});
+
+test.skipIf(!has("Go", ["go", "version"]))(
+  "the frame that started the protocol loop is no suspect of a panic",
+  async () => {
+    const project = await starter("go");
+    project.replace("engine.go", "b.Coins += 3 * sale.Litres", "b.Coins += []int64{}[sale.Litres]");
+    const { root } = await explained(project);
+    const traced = root?.suspects?.filter(({ why }) => why.includes("stack trace"));
+    expect(traced?.map((suspect) => suspect.function)).toEqual(["Command"]);
+  },
+);
 
 test("a stack trace counts though it has left the engine's last output", async () => {
   const port = afterStep(`if (s.ticks === 7) {

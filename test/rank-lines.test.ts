@@ -87,3 +87,10 @@ test("a function that the port has never run is told, unless it is a library's",
   const differing = (path: string) => compareCalls(stepOf(text, 1, 5), stepOf(text, 0, 0, path)).length;
   expect(["game.js", "/app/node_modules/bank/index.js"].map(differing)).toEqual([1, 0]);
 });
+
+test.for([
+  ["a.go", "func (s *Queue) Add(a Actor) {", "Add"],
+  ["a.go", "func Pick[T any](items []T) T {", "Pick"],
+  ["a.go", "\tsort.Slice(walls, func(i, j int) bool {", undefined],
+  ["a.js", "each(rooms, function (room) {", undefined],
+] as const)("in %s, %s defines %s", ([path, text, name]) => expect(linesOf(text, path)[0]?.defines).toBe(name));

@@ -12,6 +12,10 @@ const JVM_ROOTS = ["src/main/java", "src/main/kotlin", "src"];
 /** In characters. */
 const MAX_TRACE = 60_000;
 
+/** A path from the root may have spaces and brackets. Any other is one word. */
+const PATH = String.raw`(?<=[\s(])(?:[A-Z]:)?[\\/][^\n:"]{1,300}\.\w+|(?:file://)?(?:\b[A-Z]:)?[^\s():"]+\.\w+`;
+const FRAME = new RegExp(String.raw`(?:File "([^"\n]+)", line |(${PATH}):(?:line )?)(\d+)`, "g");
+
 export interface CodePlace {
   path: string;
   line: number;
@@ -61,11 +65,7 @@ function withJvmPaths({ cwd }: EngineSpec, log: string): string {
 
 /** The places in the engine's sources that a stack trace names, innermost first, as Python, Node, Go, Rust, Java and C# write them. */
 export function placesInLog(spec: EngineSpec, log: string): CodePlace[] {
-  const frames = [
-    ...withJvmPaths(spec, log.slice(-MAX_TRACE)).matchAll(
-      /(?:File "([^"\n]+)", line |((?:file:\/\/)?(?:\b[A-Z]:)?[^\s():"]+\.\w+):(?:line )?)(\d+)/g,
-    ),
-  ];
+  const frames = [...withJvmPaths(spec, log.slice(-MAX_TRACE)).matchAll(FRAME)];
   // Python alone writes the innermost last.
   if (frames.at(-1)?.[1] !== undefined) frames.reverse();
   const maps: SourceMaps = new Map();
