@@ -189,3 +189,17 @@ test("in a function that was rewritten, a gap with little in common around it is
     departing(body(padding("*"), "+"), body(padding("%"), "-")).filter((text) => text.includes("return")),
   ]).toEqual([["return 7 - 9;"], []]);
 });
+
+test.for([
+  ["DugShare: 0.2,", "dugShare: 0.1,", ["2 gives DugShare 0.2, and the reference's a.js:2 gives it 0.1"]],
+  ["DugShare: 0.10,", "dugShare: 0.1,", []],
+  ["Width: 2,", "width: 1,", []],
+  ["maxTries = 20;", "maxTries = 0;\n  maxTries++;", []],
+] as const)("a setting in code that is otherwise unlike: %s against %j", ([ours, theirs, told]) =>
+  expect(
+    oddOnes(
+      `function defaults() {\n  ${ours}\n}`,
+      `function dig(a, b, c) {\n  ${theirs}\n  return a * b + c > 4 || !a;\n}`,
+    ),
+  ).toEqual(told),
+);

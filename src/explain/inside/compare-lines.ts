@@ -46,10 +46,11 @@ function forkBefore(line: SourceLine, runsOf: RunsOf): Fork | undefined {
     const runs = one && runsOf(one);
     return runs !== undefined && runs.actual > 0 && runs.actual === runs.expected;
   };
-  const [begun, finished, before] = [runsOf(line), runsOf(line, timesFinished), lineBefore(line)];
-  if (!before || line.defines) return undefined;
+  if (line.defines) return undefined;
+  const [begun, finished] = [runsOf(line), runsOf(line, timesFinished)];
   if (!differ(begun))
     return differ(finished) && isReachedAlike(line) ? { line, shownBy: line, runs: finished } : undefined;
+  const before = lineBefore(line) as SourceLine;
   // Some tools count a loop's line once, and others at each round.
   const isInLoop = before === line.parent && factsOf(before).isLoop && !runsOf(before);
   if (!isReachedAlike(isInLoop ? lineBefore(before) : before)) return undefined;

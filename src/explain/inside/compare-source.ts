@@ -3,6 +3,7 @@
 import { counterpartsOf, linesIn } from "../source/counterparts.js";
 import { type Departure, departuresOf } from "../source/departures.js";
 import { oddEntriesOf } from "../source/odd-entries.js";
+import { otherSettings } from "../source/settings.js";
 import type { SourceLine } from "../source/source-file.js";
 import { packageOf } from "../source/sources.js";
 import { tablesIn } from "../source/tables.js";
@@ -15,8 +16,8 @@ export type Departures = Map<SourceLine, { odds: number; why: string }>;
  * departure that may be mere idiom is tempered more.
  */
 const [VISIBLE, POWER] = [0.7, 0.7];
-/** The odds of a line that breaks its table's pattern. Sound tables seldom do. */
-const ODD_ENTRY = 40;
+/** The odds of a number that breaks its table's pattern, or is another than its namesake. Sound code seldom has one. */
+const LONE_NUMBER = 40;
 
 /** The port's libraries are no part of the port, and differ harmlessly between versions. But a port may be one package. */
 function withoutLibraries(lines: readonly SourceLine[]): readonly SourceLine[] {
@@ -26,7 +27,7 @@ function withoutLibraries(lines: readonly SourceLine[]): readonly SourceLine[] {
 
 /**
  * The port's lines that depart from the reference's. The fewer do, the more that says of each. A table that the reference
- * has no counterpart of is read against itself.
+ * has no counterpart of is read against itself, and a setting against its namesake.
  */
 export function compareSource(
   reference: readonly SourceLine[],
@@ -46,6 +47,8 @@ export function compareSource(
   for (const [line, { weight, why }] of found)
     departures.set(line, { odds: (1 + (VISIBLE * weight) / share) ** (POWER * Math.sqrt(weight)), why });
   for (const { line, why } of tablesIn(own).flatMap(oddEntriesOf))
-    if (!compared.has(line)) departures.set(line, { odds: ODD_ENTRY, why });
+    if (!compared.has(line)) departures.set(line, { odds: LONE_NUMBER, why });
+  for (const { line, why } of otherSettings(reference, own))
+    if (!departures.has(line)) departures.set(line, { odds: LONE_NUMBER, why });
   return departures;
 }
