@@ -1,6 +1,6 @@
 // Reads a port beside its reference, as its author would: function by function, for the small places where they part.
 
-import { counterpartsOf, linesIn } from "../source/counterparts.js";
+import { counterpartsOf } from "../source/counterparts.js";
 import { type Departure, departuresOf } from "../source/departures.js";
 import { oddEntriesOf } from "../source/odd-entries.js";
 import { otherSettings } from "../source/settings.js";
@@ -35,8 +35,7 @@ export function compareSource(
   ranInReference: (line: SourceLine) => boolean,
 ): Departures {
   const own = withoutLibraries(port);
-  const pairs = counterpartsOf(reference, own);
-  const compared = linesIn(pairs.flatMap(({ given }) => given));
+  const { pairs, compared } = counterpartsOf(reference, own);
   const found = new Map<SourceLine, Departure>();
   for (const one of departuresOf(pairs)) {
     const matters = !one.missing || ranInReference(one.missing);

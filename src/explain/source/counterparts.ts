@@ -84,10 +84,11 @@ function withoutRenamed({ terms }: Part, other: Part): Term[] {
   return terms.filter(({ key }) => !renamed.has(key));
 }
 
-export const linesIn = (terms: readonly Term[]): Set<SourceLine> => new Set(terms.map(({ line }) => line));
-
-/** None, where neither is a port of the other. */
-export function counterpartsOf(reference: readonly SourceLine[], port: readonly SourceLine[]): Counterparts[] {
+/** The pairs, and the port's lines that are in them. None, where neither is a port of the other. */
+export function counterpartsOf(
+  reference: readonly SourceLine[],
+  port: readonly SourceLine[],
+): { pairs: Counterparts[]; compared: Set<SourceLine> } {
   const [wanted, given] = [partsOf(reference), partsOf(port)];
   const [theirs, ours] = [withSharedNames(wanted, given), withSharedNames(given, wanted)];
   const byName = indexBy(theirs, ({ name }) => [name]);
@@ -108,6 +109,7 @@ export function counterpartsOf(reference: readonly SourceLine[], port: readonly 
     wanted: withoutRenamed(other, own),
     given: withoutRenamed(own, other),
   }));
-  const compared = linesIn(all.flatMap((pair) => pair.given));
-  return compared.size < MIN_COMPARED * Math.min(port.length, reference.length) ? [] : all;
+  const compared = new Set(all.flatMap((pair) => pair.given.map(({ line }) => line)));
+  if (compared.size < MIN_COMPARED * Math.min(port.length, reference.length)) return { pairs: [], compared: new Set() };
+  return { pairs: all, compared };
 }

@@ -56,7 +56,8 @@ const comparisons = (line: SourceLine): number =>
   Number(/\b(if|while) let\b|\blet\b.*\belse\b/.test(line.code));
 const computes = ({ kind }: Term): boolean => kind !== "name" && kind !== "callee" && kind !== "text";
 const quoted = (...terms: Term[]): string => `\`${clip(terms.map(({ text }) => text).join(" "), 30)}\``;
-const placeOf = ({ line }: Term): string => `the reference's ${basename(line.file.path)}:${line.number}`;
+export const placeOf = ({ line }: { line: SourceLine }): string =>
+  `the reference's ${basename(line.file.path)}:${line.number}`;
 
 function gapsBetween(wanted: Term[], given: Term[]): Gap[] {
   const gaps: Gap[] = [];

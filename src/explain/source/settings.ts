@@ -1,6 +1,6 @@
 // A number that each source gives to one name, such as a default or a limit, can be compared wherever it stands.
-import { basename } from "node:path";
 import { indexBy } from "../../model/index-by.js";
+import { placeOf } from "./departures.js";
 import { factsOf } from "./line-facts.js";
 import { plainName, type SourceLine } from "./source-file.js";
 
@@ -36,10 +36,9 @@ export function otherSettings(
   return [...settingsIn(port)].flatMap(([name, ours]) => {
     const theirs = wanted.get(name);
     if (!theirs || Number(theirs.number) === Number(ours.number)) return [];
-    const place = `${basename(theirs.line.file.path)}:${theirs.line.number}`;
     return {
       line: ours.line,
-      why: `gives ${ours.name} ${ours.number}, and the reference's ${place} gives it ${theirs.number}`,
+      why: `gives ${ours.name} ${ours.number}, and ${placeOf(theirs)} gives it ${theirs.number}`,
     };
   });
 }

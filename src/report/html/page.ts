@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { indexBy } from "../../model/index-by.js";
 import type { LockSummary } from "../../model/lock-summary.js";
 import type { Report } from "../../model/report.js";
 import { count, listSome } from "../../model/words.js";
@@ -38,24 +39,23 @@ function storyParts(report: Report): string[] {
     results: resultsByKey(report),
     rows: new Map(ids.map((id, i) => [id, `s${i}`])),
   };
-  const links = new Map<string, StoryLink[]>();
+  const links: StoryLink[] = [];
   const told = (stories: Story[], prefix: string): string =>
     eachHtml(stories, (story, i) => {
       const id = `${prefix}${i}`;
       const members =
         story.fault?.findings.flatMap((index) => report.findings[index] ?? []) ??
         [story.texts[0]?.finding ?? [], story.others].flat();
-      for (const finding of members) {
-        const key = resultKey(finding.scenario, finding.engine);
-        if (!links.get(key)?.push({ id, finding })) links.set(key, [{ id, finding }]);
-      }
+      for (const finding of members) links.push({ id, finding });
       return storyHtml(story, id, page, { open: !story.known && stories.length === 1, whole: i < MAX_WHOLE });
     });
   const limits = { maxFields: 10 };
+  const [faults, known] = [told(storiesOf(report, limits), "f"), told(knownStoriesOf(report, limits), "k")];
+  const byResult = indexBy(links, ({ finding }) => [resultKey(finding.scenario, finding.engine)]);
   return [
-    part("Faults", told(storiesOf(report, limits), "f")),
-    part("Known differences", told(knownStoriesOf(report, limits), "k")),
-    part("Scenarios", scenarioGridHtml(report, page, links)),
+    part("Faults", faults),
+    part("Known differences", known),
+    part("Scenarios", scenarioGridHtml(report, page, byResult)),
   ];
 }
 
