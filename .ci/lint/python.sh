@@ -1,4 +1,4 @@
 ruff check .
 ruff format --check .
 mypy --strict adapters/kits/python adapters/tower/python
-mypy --strict bench/engine.py bench/mutants/outline.py adapters/coverage/sitecustomize.py
+mypy --strict bench/engine.py bench/mutants/outline.py adapters/hooks/python

@@ -1,19 +1,6 @@
 // What must be done to the typed words before yargs reads them.
-import { resolve } from "node:path";
-import { parseArgs } from "node:util";
 import { HarnessError } from "../model/harness-error.js";
-import { removeOldReport } from "../report/report-files.js";
 import { SWITCHES } from "./flags.js";
-
-/** Before anything can go wrong, a usage error included. A file that is also an input stays. */
-export function removeOldReports(args: string[]): void {
-  const options = { report: { type: "string", multiple: true }, help: { type: "boolean", short: "h" } } as const;
-  const { values, positionals } = parseArgs({ args, options, strict: false });
-  const inputs = positionals.map((word) => resolve(word));
-  for (const path of values.help ? [] : (values.report ?? [])) {
-    if (typeof path === "string" && !inputs.includes(resolve(path))) removeOldReport(path);
-  }
-}
 
 /** yargs reads every value of a switch but `true` as off, so `--no-skips=1` would let skips pass. */
 export function withPlainSwitches(args: string[]): string[] {

@@ -19,10 +19,10 @@ export function auditCommand(cli: Argv): void {
         const onLcov = async (text: string): Promise<void> => {
           if (args.lcov !== undefined) await writeOutput("--lcov", args.lcov, text);
         };
-        return perform(args.report, (surroundings) => auditUnrunLines({ ...args, ...surroundings, onLcov }));
+        return perform(args, (surroundings) => auditUnrunLines({ ...args, ...surroundings, onLcov }));
       }
       const { audit } = await import("../commands/audit.js");
-      await perform(args.report, (surroundings) => audit({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => audit({ ...args, ...surroundings }));
     },
   );
 }

@@ -4,7 +4,7 @@ import { perform } from "./perform.js";
 
 const ends = {
   good: { ...textFlag("A commit whose engine passes today's lock"), demandOption: true },
-  bad: textFlag("A commit whose engine fails it (default: HEAD)"),
+  bad: textFlag("A commit whose engine fails it (default: HEAD); if it is the older, find the first that passes"),
 } as const;
 
 export function bisectCommand(cli: Argv): void {
@@ -14,7 +14,7 @@ export function bisectCommand(cli: Argv): void {
     (command) => command.positional("scenarios", scenarios).options({ ...ends, ...playing, rule, report }),
     async (args) => {
       const { bisect } = await import("../commands/bisect.js");
-      await perform(args.report, (surroundings) => bisect({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => bisect({ ...args, ...surroundings }));
     },
   );
 }

@@ -12,7 +12,7 @@ export function changesCommand(cli: Argv): void {
         .options({ suite, ...gate, report }),
     async (args) => {
       const { changes } = await import("../commands/changes.js");
-      await perform(args.report, (surroundings) => changes({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => changes({ ...args, ...surroundings }));
     },
   );
 }

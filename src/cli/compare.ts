@@ -3,15 +3,15 @@ import { game, listFlag, report, suite, textFlag } from "./flags.js";
 import { perform } from "./perform.js";
 
 const reading = {
-  tick: textFlag("For logs that are no play logs: where a line has its tick, as /frame"),
-  ignore: listFlag("A pattern of fields to leave out, as /time; repeatable"),
+  tick: textFlag("The field to pair rows by, as frame or /state/clock (default: the one that counts up)"),
+  ignore: listFlag("A field to leave out, as time or /units/*/seen; repeatable"),
 };
 
 export function compareCommand(cli: Argv): void {
   const log = { type: "string", demandOption: true } as const;
   cli.command(
     "compare <a> <b>",
-    "Find the tick at which two logs part, with no engine",
+    "Find where two text logs part, with no engine",
     (command) =>
       command
         .positional("a", log)
@@ -19,7 +19,7 @@ export function compareCommand(cli: Argv): void {
         .options({ ...reading, game, suite, report }),
     async (args) => {
       const { compare } = await import("../commands/compare.js");
-      await perform(args.report, (surroundings) => compare({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => compare({ ...args, ...surroundings }));
     },
   );
 }

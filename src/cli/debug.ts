@@ -31,7 +31,7 @@ export function debugCommand(cli: Argv): void {
     (command) =>
       command
         .positional("id", { type: "string", demandOption: true, describe: "A scenario" })
-        .options({ ...step, ...launching, suite, engine: playing.engine, trace: playing.trace }),
+        .options({ ...step, ...launching, suite, engine: playing.engine, with: playing.with, trace: playing.trace }),
     async (args) => {
       const { debug, requestsUpTo } = await import("../commands/debug.js");
       const work = async (surroundings: Surroundings, screen: Screen): Promise<void> => {

@@ -8,6 +8,6 @@ export function diffCommand(cli: Argv): void {
     "diff [scenarios..]",
     "Play two engines side by side: --engine A --engine B",
     (command) => command.positional("scenarios", scenarios).options({ ...comparing, every }),
-    (args) => perform(args.report, (surroundings) => diff({ ...args, ...surroundings })),
+    (args) => perform(args, (surroundings) => diff({ ...args, ...surroundings })),
   );
 }

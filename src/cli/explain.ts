@@ -9,7 +9,7 @@ export function explainCommand(cli: Argv): void {
     (command) => command.positional("scenarios", scenarios).options({ ...playing, rule, every, report }),
     async (args) => {
       const { explain } = await import("../commands/explain.js");
-      await perform(args.report, (surroundings) => explain({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => explain({ ...args, ...surroundings }));
     },
   );
 }

@@ -85,6 +85,7 @@ export const step = {
 export const playing = {
   suite,
   engine: listFlag("A name from harness.json, a path or a command line"),
+  with: listFlag("For NAME@REV and bisect: take this file or folder from the work tree; repeatable"),
   jobs: numberFlag("jobs", "Scenarios at once (default: the cores)"),
   timeout: numberFlag("timeout", "Seconds to wait for each reply (default: 30)", { whole: false }),
   trace: textFlag("Write everything sent and received to this file"),

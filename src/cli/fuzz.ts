@@ -19,7 +19,7 @@ export function fuzzCommand(cli: Argv): void {
     (command) => command.options({ ...playing, ...campaign, shard, out, "max-tests": maxTests, report }),
     async (args) => {
       const { fuzz } = await import("../commands/fuzz.js");
-      await perform(args.report, (surroundings) => fuzz({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => fuzz({ ...args, ...surroundings }));
     },
   );
 }

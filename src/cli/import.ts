@@ -22,7 +22,7 @@ export function importCommand(cli: Argv): void {
       // V8 would let the heap grow to four times the scenario before it collects the views that stream past.
       setFlagsFromString("--heap-growing-percent=50");
       const { importLog } = await import("../commands/import.js");
-      await perform(args.report, (surroundings) => importLog({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => importLog({ ...args, ...surroundings }));
     },
   );
 }

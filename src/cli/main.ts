@@ -2,7 +2,7 @@
 import yargs from "yargs";
 import { HarnessError } from "../model/harness-error.js";
 import { plainText } from "../report/plain-text.js";
-import { removeOldReports, takeWordsAfterDashes, withPlainSwitches } from "./arguments.js";
+import { takeWordsAfterDashes, withPlainSwitches } from "./arguments.js";
 import { auditCommand } from "./audit.js";
 import { bisectCommand } from "./bisect.js";
 import { changesCommand } from "./changes.js";
@@ -14,6 +14,7 @@ import { fuzzCommand } from "./fuzz.js";
 import { hashCommand } from "./hash.js";
 import { importCommand } from "./import.js";
 import { initCommand } from "./init.js";
+import { guardOutputs, removeOldReports } from "./outputs.js";
 import { EXIT, Interrupted } from "./perform.js";
 import { reportCommand } from "./report.js";
 import { runCommand } from "./run.js";
@@ -60,7 +61,7 @@ const cli = yargs()
     "parse-positional-numbers": false,
     "populate--": true,
   })
-  .middleware(takeWordsAfterDashes)
+  .middleware([takeWordsAfterDashes, guardOutputs])
   .demandCommand(1, "Name a command.")
   .recommendCommands()
   .strict()

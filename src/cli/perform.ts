@@ -1,6 +1,8 @@
 import { constants } from "node:os";
+import { isOpen } from "../model/finding.js";
 import type { Observed } from "../model/options.js";
 import type { Report } from "../model/report.js";
+import { portable } from "../report/portable.js";
 import { rendererFor, writeOutput } from "../report/report-files.js";
 import { Screen } from "./screen.js";
 
@@ -46,30 +48,38 @@ export async function onScreen(
   }
 }
 
+/** The flags that say how a report is told. */
+interface Telling {
+  report?: string[];
+  suite?: string;
+}
+
 type Check = (surroundings: Surroundings & { drift: boolean }) => Promise<Report>;
 
 /** Runs a check, prints its report and writes the `--report` files. */
 export async function checkAndTell(
-  reportFiles: string[] | undefined,
+  { report: reportFiles = [], suite }: Telling,
   check: Check,
   surroundings: Surroundings,
   screen: Screen,
 ): Promise<Report> {
   const report = await check({
     ...surroundings,
-    drift: (reportFiles ?? []).some((path) => /\.(json|html)$/i.test(path)),
+    drift: reportFiles.some((path) => /\.(json|html)$/i.test(path)),
   });
   screen.print(screen.text.report(report));
-  for (const path of reportFiles ?? []) await writeOutput("--report", path, rendererFor(path)(report));
+  const saved = reportFiles.length > 0 ? portable(report, suite) : report;
+  for (const path of reportFiles) await writeOutput("--report", path, rendererFor(path)(saved));
   return report;
 }
 
 /** The same, once, and with the exit code set. */
-export function perform(reportFiles: string[] | undefined, check: Check): Promise<void> {
+export function perform(telling: Telling, check: Check): Promise<void> {
   return onScreen(async (surroundings, screen) => {
-    const report = await checkAndTell(reportFiles, check, surroundings, screen);
+    const report = await checkAndTell(telling, check, surroundings, screen);
     const interrupted = (surroundings.signal.reason as Interrupted | undefined)?.exitCode;
     if (report.refused !== undefined) process.exitCode = EXIT.couldNotRun;
-    else process.exitCode = report.ok ? (interrupted ?? EXIT.agreed) : EXIT.findings;
+    else if (report.findings.some(isOpen)) process.exitCode = EXIT.findings;
+    else process.exitCode = interrupted ?? (report.ok ? EXIT.agreed : EXIT.findings);
   });
 }

@@ -9,7 +9,7 @@ export function reportCommand(cli: Argv): void {
     "Render a JSON report, or merge those of a run's shards",
     (command) => command.positional("files", { type: "string", array: true, demandOption: true }).options({ report }),
     (args) =>
-      perform(args.report, async ({ onProgress }) => {
+      perform(args, async ({ onProgress }) => {
         // Imported late, as other commands would pay for its validator at every start.
         const { readReport } = await import("../report/read-report.js");
         const whole = merge(args.files.map((file) => ({ file, report: readReport(file) })));

@@ -1,8 +1,8 @@
 import type { Argv } from "yargs";
 import { run } from "../commands/run.js";
 import { HarnessError } from "../model/harness-error.js";
-import { removeOldReport } from "../report/report-files.js";
 import { comparing, scenarios, screenshots, switchFlag } from "./flags.js";
+import { removeOldReport } from "./outputs.js";
 import { checkAndTell, onScreen, perform } from "./perform.js";
 
 const watch = switchFlag("watch", "Run again whenever the suite or an engine changes");
@@ -13,7 +13,7 @@ export function runCommand(cli: Argv): void {
     "Replay scenarios against the lock",
     (command) => command.positional("scenarios", scenarios).options({ ...comparing, screenshots, watch }),
     async (args) => {
-      if (!args.watch) return perform(args.report, (surroundings) => run({ ...args, ...surroundings }));
+      if (!args.watch) return perform(args, (surroundings) => run({ ...args, ...surroundings }));
       if (args.recordKnown)
         throw new HarnessError("--record-known with --watch would accept every new difference. Leave one out.");
       const { watchAndRun } = await import("../commands/watch.js");
@@ -21,7 +21,7 @@ export function runCommand(cli: Argv): void {
         watchAndRun({ ...args, ...surroundings }, (own) => {
           screen.reset();
           args.report?.forEach(removeOldReport);
-          return checkAndTell(args.report, (given) => run({ ...args, ...given, ...own }), surroundings, screen);
+          return checkAndTell(args, (given) => run({ ...args, ...given, ...own }), surroundings, screen);
         }),
       );
     },

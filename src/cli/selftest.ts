@@ -3,7 +3,7 @@ import { numberFlag, playing, report, rule, scenarios } from "./flags.js";
 import { perform } from "./perform.js";
 
 const budget = {
-  time: numberFlag("time", "Seconds for each engine, after which the checks take a sample (default: 30)", {
+  time: numberFlag("time", "Seconds for each engine, after which the checks take a sample (default: no limit)", {
     whole: false,
   }),
   every: numberFlag("every", "Save and load after every Nth step, however long that takes"),
@@ -16,7 +16,7 @@ export function selftestCommand(cli: Argv): void {
     (command) => command.positional("scenarios", scenarios).options({ ...playing, ...budget, rule, report }),
     async (args) => {
       const { selftest } = await import("../commands/selftest.js");
-      await perform(args.report, (surroundings) => selftest({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => selftest({ ...args, ...surroundings }));
     },
   );
 }

@@ -12,7 +12,7 @@ export function shrinkCommand(cli: Argv): void {
         .options({ ...playing, out, "max-tests": maxTests, report }),
     async (args) => {
       const { shrink } = await import("../commands/shrink.js");
-      await perform(args.report, (surroundings) => shrink({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => shrink({ ...args, ...surroundings }));
     },
   );
 }

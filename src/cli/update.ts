@@ -13,7 +13,7 @@ export function updateCommand(cli: Argv): void {
         .options({ ...playing, ...gate, rule, report, "keep-version": keepVersion, shard: { ...shard, hidden: true } }),
     async (args) => {
       const { update } = await import("../commands/update.js");
-      await perform(args.report, (surroundings) => update({ ...args, ...surroundings }));
+      await perform(args, (surroundings) => update({ ...args, ...surroundings }));
     },
   );
 }

@@ -5,6 +5,6 @@ import { perform } from "./perform.js";
 
 export function validateCommand(cli: Argv): void {
   cli.command("validate", "Check the suite, with no engine", { suite, report }, (args) =>
-    perform(args.report, () => validate(args)),
+    perform(args, () => validate(args)),
   );
 }

@@ -1,9 +1,10 @@
 import { NoCounts } from "../explain/coverage/tools.js";
 import { auditLines } from "../explain/unrun-lines.js";
-import { adding, addingAll, draftReport } from "../judge/draft-report.js";
+import { adding, draftReport } from "../judge/draft-report.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
+import { account, agreed, excused, sumOf, unchecked, unclaimed } from "../model/tally.js";
 import { count, listSome } from "../model/words.js";
 import { missingFeatures } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
@@ -27,13 +28,19 @@ export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
     const tried = await inParallel(selected, session.jobs([engine]), async (scenario) => {
       const lacking = await missingFeatures(scenario, [engine]);
       const findings = lacking ? [] : failureFindings(scenario, engine.name, await playAlone(engine, planOf(scenario)));
-      const why = lacking
-        ? `skipped, as ${lacking}`
-        : findings.length > 0 && "not counted, as it does not play cleanly";
-      return { scenario, findings, notVerified: why ? [`${scenario.id}: ${why}`] : [] };
+      const gap = lacking
+        ? excused(1, `${scenario.id}: skipped, as ${lacking}`)
+        : findings.length > 0 && unchecked(1, `${scenario.id}: not counted, as it does not play cleanly`);
+      return { scenario, findings, gap };
     });
-    const report = addingAll(draftReport(session, "audit", [engine.name]), tried);
-    const sound = tried.filter(({ notVerified }) => notVerified.length === 0).map(({ scenario }) => scenario);
+    const sound = tried.filter(({ gap }) => !gap).map(({ scenario }) => scenario);
+    const report = adding(draftReport(session, "audit", [engine.name]), tried, {
+      tally: account(
+        { amount: selected.length, noun: "scenario" },
+        agreed(sound.length),
+        sumOf(tried.map(({ gap }) => gap)),
+      ),
+    });
     if (sound.length === 0 && report.findings.length > 0) return report;
     if (sound.length === 0)
       throw new HarnessError("Every scenario is skipped, so no line can be counted. Name another engine.");
@@ -42,15 +49,13 @@ export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
     });
     await options.onLcov?.(lcov);
     const unrun = lines.total - lines.run;
-    return adding(
-      { ...report, lines },
-      { notVerified: unrun > 0 ? [`${count(unrun, "line")} of ${engine.name} that no scenario runs`] : [] },
-      {
-        notVerified:
-          packages.length > 0
-            ? [`the lines of ${listSome(packages)}, installed beside it. Name one's folder as the "root" of "coverage"`]
-            : [],
-      },
-    );
+    const tally = sumOf([
+      unrun > 0 && unclaimed(`${count(unrun, "line")} of ${engine.name} that no scenario runs`),
+      packages.length > 0 &&
+        unclaimed(
+          `the lines of ${listSome(packages)}, installed beside it. Name one's folder as the "root" of "coverage"`,
+        ),
+    ]);
+    return adding({ ...report, lines }, { tally });
   });
 }

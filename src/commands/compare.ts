@@ -1,103 +1,77 @@
-import { type MatchedPatterns, without } from "../compare/apply-rules.js";
-import { compareLogs, LOGS, type SampledLog } from "../explain/compare-logs.js";
-import type { JsonObject } from "../json/json.js";
-import { compareInputs } from "../judge/compare-inputs.js";
+import { basename, extname } from "node:path";
+import { fromPointer } from "../json/pointer.js";
 import { adding, draftReport } from "../judge/draft-report.js";
-import { type Sample, samplesByPointer, samplesOfPlay } from "../judge/log-samples.js";
-import { HarnessError } from "../model/harness-error.js";
-import { PathPattern } from "../model/path-pattern.js";
+import { excusedByRules } from "../judge/tally-rules.js";
+import { compareLogs, type LogComparison } from "../logs/compare-logs.js";
+import { LogFile } from "../logs/log-file.js";
+import type { ReadingOptions } from "../logs/reading.js";
+import { LOGS } from "../logs/row-rules.js";
 import type { Report } from "../model/report.js";
-import { clip } from "../model/words.js";
-import type { SessionOptions } from "../play/session.js";
-import { LogFile } from "../suite/log-file.js";
-import { isRequest } from "../suite/play-log.js";
+import { passes, sumOf, totalsOf } from "../model/tally.js";
+import type { Session, SessionOptions } from "../play/session.js";
 import { withSession } from "./with-session.js";
 
-export interface CompareLogsOptions extends SessionOptions {
+export interface CompareLogsOptions extends SessionOptions, ReadingOptions {
   a: string;
   b: string;
-  /** Where in a line its tick is. Without it, both are play logs. */
-  tick?: string;
-  ignore?: string[];
-  game?: number;
 }
 
-function assertPointer(flag: string, typed: string, example: string): void {
-  if (!typed.startsWith("/") || new PathPattern(typed).coversAll)
-    throw new HarnessError(
-      `${flag} takes a JSON Pointer into a line, as in ${example}, and not "${clip(typed, 100)}".`,
-    );
-}
-
-async function isPlayLog(path: string): Promise<boolean> {
-  let looked = 0;
-  for await (const { value } of new LogFile(path).lines()) {
-    if (isRequest(value) && (value.method === "newGame" || value.method === "load")) return true;
-    if (++looked > 1000) break;
-  }
-  return false;
-}
-
-async function* ignoring(
-  samples: AsyncGenerator<Sample>,
-  patterns: PathPattern[],
-  matched: MatchedPatterns,
-): AsyncGenerator<Sample> {
-  for await (const sample of samples)
-    yield { ...sample, views: without(sample.views, patterns, matched) as JsonObject };
+/** The same comparison without the fields that look like noise, and for play logs the replay of each. */
+function nextCommands(
+  session: Session,
+  options: CompareLogsOptions,
+  { rows, isPlay, findings, logs }: LogComparison,
+): string[] {
+  const { a, b, tick, ignore = [], game } = options;
+  const ofGame = game === undefined ? [] : ["--game", String(game)];
+  const noisy = rows.fields
+    .filter(({ noise }) => noise)
+    .map(({ path }) => (fromPointer(path).length === 1 ? (fromPointer(path)[0] as string) : path));
+  const flags = [
+    ...(tick === undefined ? [] : ["--tick", tick]),
+    ...[...ignore, ...noisy].flatMap((field) => ["--ignore", field]),
+    ...ofGame,
+  ];
+  const quieter = noisy.length > 0 ? [session.commandLine(["compare", a, b], [], flags)] : [];
+  if (!isPlay || findings.length === 0) return quieter;
+  const stems = [a, b].map((path) => basename(path, extname(path)).replace(/[^\w-]+/g, "-"));
+  const ids = stems[0] === stems[1] ? ["desync/a", "desync/b"] : stems.map((stem) => `desync/${stem}`);
+  const at =
+    logs.firstDiffers === undefined || tick !== undefined
+      ? []
+      : [session.commandLine(["show", ids[1] as string], [], ["--tick", String(logs.firstDiffers)])];
+  return [
+    ...quieter,
+    ...[a, b].map((path, i) => session.commandLine(["import", path], [], ["--id", ids[i] as string, ...ofGame])),
+    ...at,
+    session.commandLine(["selftest", ids[1] as string], []),
+  ];
 }
 
 /** Where two logs part. It needs no engine, and takes only the channel rules from a suite. */
-export async function compare(options: CompareLogsOptions): Promise<Report> {
-  const { a, b, tick, ignore = [], game } = options;
-  if (tick !== undefined) assertPointer("--tick", tick, "/frame");
-  for (const typed of ignore) assertPointer("--ignore", typed, "/time");
-  const arePlayLogs = [await isPlayLog(a), await isPlayLog(b)];
-  if (tick === undefined && arePlayLogs.includes(false))
-    throw new HarnessError(
-      `${arePlayLogs[0] ? b : a} is no play log, so say where a line has its tick, as in --tick /frame.`,
-    );
+export function compare(options: CompareLogsOptions): Promise<Report> {
+  const { a, b } = options;
   return withSession(options, { lock: false }, async (session) => {
-    const inputs = arePlayLogs.includes(false)
-      ? undefined
-      : await compareInputs([new LogFile(a), new LogFile(b)], game);
-
-    const [patterns, matched] = [ignore.map((typed) => new PathPattern(typed)), new Set<string>()];
-    const sides = [a, b].map((path) => {
-      const log = new LogFile(path);
-      const samples = tick === undefined ? samplesOfPlay(log, game) : samplesByPointer(log, tick);
-      return { log, samples: patterns.length > 0 ? ignoring(samples, patterns, matched) : samples };
-    }) as [SampledLog, SampledLog];
-    const { findings, compared, agreed, tolerated, notVerified, ...ticks } = await compareLogs(
-      sides,
-      session.viewing,
-      tick === undefined,
-      session.playing.signal,
+    const [{ signal }, { config }] = [session.playing, session.suite];
+    const compared = await compareLogs(
+      [await LogFile.open(a, signal), await LogFile.open(b, signal)],
+      options,
+      config.channels,
     );
-    const status = findings.length > 0 ? "fail" : compared > 0 ? "pass" : "skip";
+    const { findings, warnings, tally, logs, rows, agreed, tolerated } = compared;
     const result = {
       id: LOGS,
       engine: b,
-      status,
-      checkpoints: compared,
+      status: passes(totalsOf(tally)) ? "pass" : "fail",
+      checkpoints: rows.pairs,
       agreed,
-      comparisons: compared,
+      comparisons: rows.pairs,
       tolerated: tolerated || undefined,
     } as const;
-    const report: Report = {
-      ...draftReport(session, "compare", [b]),
-      against: a,
-      scenarios: [result],
-      viewsCompared: compared > 0 ? undefined : 0,
-      logs: { inputs: inputs && { same: inputs.same, text: inputs.text }, ...ticks },
-    };
-    return adding(report, {
-      findings,
-      notVerified,
-      warnings: [
-        ...sides.flatMap(({ log }) => log.warnings),
-        ...ignore.flatMap((typed) => (matched.has(typed) ? [] : `--ignore ${typed} matched nothing.`)),
-      ],
-    });
+    const next = nextCommands(session, options, compared);
+    return adding(
+      { ...draftReport(session, "compare", [b]), against: a, scenarios: [result], logs, rows: { ...rows, next } },
+      { findings, warnings, tally: sumOf([tally, ...excusedByRules(config)]) },
+    );
   });
 }

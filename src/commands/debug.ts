@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import splitWords from "string-argv";
 import { planUpTo } from "../explain/inside/stretch.js";
 import type { JsonObject } from "../json/json.js";
+import { requestJson } from "../json/wide-integer.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import type { Finding } from "../model/finding.js";
@@ -83,7 +84,7 @@ export function requestsUpTo(options: DebugOptions): Promise<string> {
       return [step.kind === "look" ? "checkpoint" : step.kind, {}];
     });
     return [["initialize", { protocol: 1 }], ...requests]
-      .map(([method, params], id) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`)
+      .map(([method, params], id) => `${requestJson({ jsonrpc: "2.0", id, method, params })}\n`)
       .join("");
   });
 }

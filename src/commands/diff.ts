@@ -1,14 +1,15 @@
 import { checkSuite } from "../explain/check-suite.js";
 import { recordingKnown } from "../history/record-known.js";
 import { adding } from "../judge/draft-report.js";
-import type { Report, ReportOf } from "../model/report.js";
+import type { DraftOf, Report } from "../model/report.js";
+import { unclaimed } from "../model/tally.js";
 import type { LiveEngine } from "../play/engine.js";
 import type { Session } from "../play/session.js";
 import { select } from "../suite/select.js";
 import type { CheckOptions } from "./run.js";
 import { withSession } from "./with-session.js";
 
-export async function diffIn(session: Session, options: CheckOptions): Promise<ReportOf<"run" | "diff">> {
+export async function diffIn(session: Session, options: CheckOptions): Promise<DraftOf<"run" | "diff">> {
   select(session.suite, options);
   const [expected, actual, third] = (await session.engines(session.comparedEngines(3))) as [
     LiveEngine,
@@ -18,7 +19,7 @@ export async function diffIn(session: Session, options: CheckOptions): Promise<R
   const check = () => checkSuite(session, "diff", [{ expected, actual, third }]);
   const report = await (options.recordKnown ? recordingKnown(session, check) : check());
   return adding(report, {
-    notVerified: third ? [`${third.name}: a third engine only says who stands alone, and is not judged`] : [],
+    tally: third && unclaimed(`${third.name}: a third engine only says who stands alone, and is not judged`),
   });
 }
 

@@ -2,7 +2,7 @@ import { Repository } from "../engines/repository.js";
 import { type Counterpart, lookInside } from "../explain/inside/look-inside.js";
 import { isPinningEngine, pinningRevision } from "../history/pinning-commit.js";
 import type { Finding } from "../model/finding.js";
-import type { Report } from "../model/report.js";
+import type { Draft, Report } from "../model/report.js";
 import type { LiveEngine } from "../play/engine.js";
 import type { Session } from "../play/session.js";
 import { diffIn } from "./diff.js";
@@ -19,7 +19,7 @@ function withChanges({ suite }: Session, engine: LiveEngine, faulty: LiveEngine)
 /** The engine that a finding's own is held against, where there is one that can be trusted. */
 function counterpartOf(
   session: Session,
-  { against, engines }: Report,
+  { against, engines }: Draft,
   { engine, scenario, kind, tick }: Finding,
 ): Counterpart {
   const name = against === undefined ? session.suite.config.reference : against === engine ? engines[0] : against;

@@ -29,11 +29,11 @@ export function fuzz(options: FuzzOptions): Promise<Report> {
       await fuzzer.run();
     } catch (error) {
       if (!options.signal?.aborted) throw error;
-      fuzzer.report.notVerified.push("the rest of the campaign: it was interrupted");
     }
     fuzzer.showProgress(true);
     return {
       ...fuzzer.report,
+      tally: fuzzer.tally,
       campaign: fuzzer.campaign,
       viewsCompared: attempter.comparedViews === false ? 0 : undefined,
     };

@@ -1,9 +1,10 @@
 import { addDigest, type Blank } from "../compare/blank.js";
 import { withFaults } from "../explain/with-faults.js";
-import { conclude, drawnLines, isOk } from "../judge/conclude.js";
+import { conclude, drawnLines } from "../judge/conclude.js";
 import { WHOLE_SUITE } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
-import type { Campaign, KnownUse, Remarks, Report } from "../model/report.js";
+import type { Campaign, Draft, KnownUse, Report } from "../model/report.js";
+import { agreed, differing, sumOf, unchecked, unclaimed } from "../model/tally.js";
 import { byText, listSome } from "../model/words.js";
 
 export interface ReportFile {
@@ -67,12 +68,21 @@ function mergedCampaign(campaigns: readonly Campaign[]): Campaign | undefined {
   return campaigns[0] && { seed: campaigns[0].seed, runs, ops: Object.fromEntries(ops) };
 }
 
-/** A shard from before `own` was written has its own lines mixed with those drawn from its facts. */
-function ownRemarks(report: Report): Remarks {
-  if (report.shard?.own) return report.shard.own;
-  const drawn = drawnLines(report);
-  const less = (kind: keyof Remarks): string[] => report[kind].filter((line) => !drawn[kind].includes(line));
-  return { warnings: less("warnings"), notVerified: less("notVerified") };
+/** What a saved report's own plays gave. One that was saved with no tally has only its lines, and perhaps no `own`. */
+function ownPart(report: Report): Pick<Draft, "warnings" | "tally"> {
+  const { own } = report.shard ?? {};
+  if (own?.tally) return { warnings: own.warnings, tally: own.tally };
+  const drawn = own ? [] : drawnLines(report);
+  const less = (lines: string[]): string[] => lines.filter((line) => !drawn.includes(line));
+  const { warnings, notVerified } = own ?? report;
+  return { warnings: less(warnings), tally: sumOf([agreed(1), ...less(notVerified).map(unclaimed)]) };
+}
+
+/** A whole report's verdict is worked out again, so that an edit of its `ok` passes nothing. */
+function reconcluded(report: Report): Report {
+  const { differs = 0, unchecked: left = 0 } = report.tally ?? {};
+  const tally = sumOf([agreed(1), differing(differs), unchecked(left, "")]);
+  return { ...report, ok: report.ok && conclude({ ...report, tally }).ok };
 }
 
 /** The report that one unsharded run would have given. A report that is whole already comes back as it is. */
@@ -80,9 +90,9 @@ export function merge(saved: readonly ReportFile[]): Report {
   const [first] = saved;
   if (!first) throw new HarnessError("Name one JSON report, or those of all the shards of a run.");
   assertOneWholeRun(saved, first);
-  if (!first.report.shard) return { ...first.report, ok: first.report.ok && isOk(first.report) };
+  if (!first.report.shard) return reconcluded(first.report);
   const reports = saved.map(({ report }) => report).sort((a, b) => (a.shard?.index ?? 0) - (b.shard?.index ?? 0));
-  const own = reports.map(ownRemarks);
+  const own = reports.map(ownPart);
   // Every shard tells of what is wrong with an engine as a whole.
   const findings = reports.flatMap((report) => report.findings).filter(({ kind }) => kind !== "stale-known");
   const written = reports.flatMap((report) => report.written ?? []);
@@ -107,8 +117,9 @@ export function merge(saved: readonly ReportFile[]): Report {
     campaign: mergedCampaign(reports.flatMap(({ campaign }) => campaign ?? [])),
     written: first.report.written && written,
     warnings: own.flatMap(({ warnings }) => warnings),
-    notVerified: own.flatMap(({ notVerified }) => notVerified),
-  } as Report);
-  // Shards from before faults were grouped merge into the report that their own release gave.
-  return reports.every(({ shard }) => shard?.own) ? withFaults(whole) : whole;
+    tally: sumOf(own.map(({ tally }) => tally)),
+  } as Draft);
+  // What the shards were saved without, their merge has not either.
+  const counted = reports.every(({ shard }) => shard?.own?.tally) ? whole : { ...whole, tally: undefined };
+  return reports.every(({ shard }) => shard?.own) ? withFaults(counted) : counted;
 }

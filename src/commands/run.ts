@@ -3,7 +3,7 @@ import { isPinningEngine, type pinningRevision } from "../history/pinning-commit
 import { recordingKnown } from "../history/record-known.js";
 import { adding } from "../judge/draft-report.js";
 import { orphanFindings } from "../judge/lock-findings.js";
-import type { Report, ReportOf } from "../model/report.js";
+import type { DraftOf, Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { Screenshots } from "../play/screenshots.js";
 import type { Needs, Session, SessionOptions } from "../play/session.js";
@@ -23,7 +23,7 @@ export async function runIn(
   session: Session,
   options: CheckOptions,
   pinnedBy?: typeof pinningRevision,
-): Promise<ReportOf<"run" | "diff">> {
+): Promise<DraftOf<"run" | "diff">> {
   const { suite, lock } = session;
   const selected = select(suite, options);
   const engines = await session.engines(session.everyEngine);

@@ -1,5 +1,7 @@
 import { draftReport } from "../judge/draft-report.js";
+import { excusedByRules } from "../judge/tally-rules.js";
 import type { Report } from "../model/report.js";
+import { sumOf } from "../model/tally.js";
 import type { SessionOptions } from "../play/session.js";
 import { testEngine } from "../selftest/test-engine.js";
 import { select } from "../suite/select.js";
@@ -11,7 +13,8 @@ export function selftest(options: SessionOptions & { time?: number }): Promise<R
     const hasSuite = session.suite.scenarios.length > 0 || options.scenarios?.length || options.rule?.length;
     const scenarios = hasSuite ? select(session.suite, options) : [];
     const engines = await session.engines(session.everyEngine);
-    const report = { ...draftReport(session, "selftest", session.everyEngine), checks: [] };
+    const tally = sumOf(excusedByRules(session.suite.config, { withTolerances: false }));
+    const report = { ...draftReport(session, "selftest", session.everyEngine), tally, checks: [] };
     for (const engine of engines) {
       if (engines.length > 1) session.progress({ kind: "note", text: `${engine.name}:` });
       await testEngine(session, engine, scenarios, report, options.time);

@@ -1,4 +1,4 @@
-import { Attempter, bare } from "../fuzz/attempt.js";
+import { Attempter, bare, tallyOfAttempt } from "../fuzz/attempt.js";
 import { Corpus, type CorpusOptions } from "../fuzz/corpus.js";
 import { heldToFormats } from "../fuzz/formats.js";
 import { isPinningEngine, pinningRevision } from "../history/pinning-commit.js";
@@ -9,6 +9,7 @@ import { isOpen } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
+import { sumOf } from "../model/tally.js";
 import { lockAsEngine } from "../play/engine.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { LAWS } from "../selftest/laws.js";
@@ -66,6 +67,7 @@ export function shrink(options: ShrinkOptions): Promise<Report> {
       if (typeof attempter === "string") throw new HarnessError(attempter);
       report.engines = [(attempter.second ?? attempter.first).name];
       const asWritten = await attempter.attempt(script, choice);
+      report.tally = sumOf([report.tally, tallyOfAttempt(asWritten)]);
       if (attempter.comparedViews === false) report.viewsCompared = 0;
       if (!asWritten.divergence) continue;
       // A difference that heals by itself shows only at the scenario's own checkpoints, so it is cut off there first.

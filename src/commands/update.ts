@@ -1,4 +1,5 @@
 import { compareVersions, validate as isVersion } from "compare-versions";
+import { sameRow } from "../compare/compare-checkpoints.js";
 import { type Planned, planChange } from "../history/changes.js";
 import { commit } from "../history/commit.js";
 import { Gate, type GateOptions } from "../history/gate.js";
@@ -8,14 +9,14 @@ import { storedIn, summarise } from "../history/summarise.js";
 import { adding, draftReport, unmatchedRules } from "../judge/draft-report.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { LockSummary } from "../model/lock-summary.js";
-import type { Report, ReportOf } from "../model/report.js";
+import type { DraftOf, Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { listSome } from "../model/words.js";
 import { type Engine, type LiveEngine, missingFeatures } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { checkPresenceLeavesSomething } from "../suite/check-rules.js";
-import { orphanIds, refuseConflicts } from "../suite/lock.js";
+import { conflictingEntries, type LockEntry, lockFileOf, orphanIds, refuseConflicts } from "../suite/lock.js";
 import { select } from "../suite/select.js";
 import { withSession } from "./with-session.js";
 
@@ -45,15 +46,33 @@ function isRaised(old: string | undefined, current: string): boolean {
   return isVersion(old) && isVersion(current) ? compareVersions(current, old) > 0 : current !== old;
 }
 
-function versionRefusal({ suite, lock }: Session, planned: readonly Planned[]): string | undefined {
-  const { version } = suite.config;
-  const moved = planned.filter(({ change }) => change.change === "moved").map(({ change }) => change.scenario);
-  const held = moved.filter(
-    (id) =>
-      version !== undefined && !suite.config.isUnversioned(id) && !isRaised(lock.entries.get(id)?.version, version),
+/** The versions under which rows were pinned that a pin would move. A file in conflict is held to what both branches had. */
+function movedVersions({ suite, lock }: Session, { pin, change }: Planned): (string | undefined)[] {
+  const { id } = pin.scenario;
+  if (!lock.conflicted.includes(lockFileOf(lock, id)))
+    return change.change === "moved" ? [lock.entries.get(id)?.version] : [];
+  const rows = new Map(pin.rows.map((row) => [row.label, row]));
+  const moves = (entry: LockEntry): boolean =>
+    entry.rows.some((old) => !sameRow(old, rows.get(old.label) ?? { label: "", digests: new Map() }));
+  return (
+    conflictingEntries(suite.folder, id)
+      ?.filter(moves)
+      .map(({ version }) => version) ?? [suite.config.version]
   );
-  if (held.length === 0) return undefined;
-  return `pinned rows of ${listSome(held)} would move, and the version is not raised above ${lock.entries.get(held[0] as string)?.version}. Raise "version" in harness.json, or pass --keep-version.`;
+}
+
+function versionRefusal(session: Session, planned: readonly Planned[]): string | undefined {
+  const { version, isUnversioned } = session.suite.config;
+  const held = planned.flatMap((one) => {
+    const { id } = one.pin.scenario;
+    const unraised =
+      version === undefined || isUnversioned(id)
+        ? []
+        : movedVersions(session, one).filter((old) => !isRaised(old, version));
+    return unraised.length > 0 ? { id, pinnedAt: unraised[0] } : [];
+  });
+  if (!held[0]) return undefined;
+  return `pinned rows of ${listSome(held.map(({ id }) => id))} would move, and the version is not raised above ${held[0].pinnedAt}. Raise "version" in harness.json, or pass --keep-version.`;
 }
 
 export function assertMayPin(): void {
@@ -77,7 +96,7 @@ export async function writePins(
   spool: Spool,
   { pins, whole, engine }: { pins: readonly Pin[]; whole: boolean; engine: Engine },
   options: UpdateOptions,
-): Promise<Pick<ReportOf<"update">, "unmatched" | "changes" | "summary" | "refused">> {
+): Promise<Pick<DraftOf<"update">, "unmatched" | "changes" | "summary" | "refused">> {
   const [{ suite, lock }, gate] = [session, new Gate(options)];
   const locked = pins.filter(({ scenario }) => scenario.locked);
   const planned = (await inParallel(locked, 4, (pin) => planChange(session, pin, engine.name))).flatMap(

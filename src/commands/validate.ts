@@ -1,7 +1,8 @@
-import { draftReport } from "../judge/draft-report.js";
+import { strayEntryWarnings } from "../explain/known-uses.js";
+import { adding, draftReport } from "../judge/draft-report.js";
 import { lockFinding, orphanFindings } from "../judge/lock-findings.js";
 import type { Report } from "../model/report.js";
-import { didYouMean } from "../model/words.js";
+import { account, agreed, differing, sumOf, unclaimed } from "../model/tally.js";
 import type { SessionOptions } from "../play/session.js";
 import { checkRulesAgainstLock } from "../suite/check-rules.js";
 import type { Lock } from "../suite/lock.js";
@@ -17,22 +18,26 @@ function checkStrictly(suite: Suite, lock: Lock): void {
 /** Checks the suite, and that its lock matches it, with no engine. */
 export function validate(options: SessionOptions): Promise<Report> {
   return withSession(options, { lock: true, check: checkStrictly }, async (session) => {
-    const scenarios = select(session.suite, {});
-    const report = draftReport(session, "validate", []);
-    const stale = [
-      ...scenarios.flatMap((scenario) => lockFinding(session, scenario, "") ?? []),
-      ...orphanFindings(session, ""),
-    ];
-    if (session.lock.entries.size > 0) report.findings = stale;
-    else if (stale.length > 0) report.warnings.push("The suite has no lock yet. `harness update` pins one.");
-    const names = [...session.suite.config.engines.keys()];
-    for (const { entry, source } of session.suite.known.filter(({ entry }) => !names.includes(entry.engine))) {
-      report.warnings.push(
-        `${source}: harness.json has no engine "${entry.engine}", so this entry counts only when --engine is typed just so.${didYouMean(entry.engine, names)}`,
-      );
-    }
-    report.notVerified.push("any engine: `harness run` plays them");
-    if (!session.suite.schema?.ops) report.notVerified.push('the names and fields of ops: no schema.json lists "ops"');
-    return report;
+    const { suite, lock } = session;
+    const scenarios = select(suite, {});
+    const behind = scenarios.flatMap((scenario) => lockFinding(session, scenario, "") ?? []);
+    const hasLock = lock.entries.size > 0;
+    const stale = hasLock ? behind : [];
+    return adding(draftReport(session, "validate", []), {
+      findings: [...stale, ...orphanFindings(session, "")],
+      warnings: [
+        ...(!hasLock && behind.length > 0 ? ["The suite has no lock yet. `harness update` pins one."] : []),
+        ...strayEntryWarnings(suite, []),
+      ],
+      tally: sumOf([
+        account(
+          { amount: suite.scenarios.length, noun: "scenario" },
+          agreed(scenarios.length - stale.length),
+          differing(stale.length),
+        ),
+        unclaimed("any engine: `harness run` plays them"),
+        !suite.schema?.ops && unclaimed('the names and fields of ops: no schema.json lists "ops"'),
+      ]),
+    });
   });
 }

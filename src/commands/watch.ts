@@ -3,14 +3,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { WatchedFiles } from "../history/watched-files.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
+import { sumOf, type TallyPart, unchecked, unclaimed } from "../model/tally.js";
 import { listSome } from "../model/words.js";
 import type { SessionOptions } from "../play/session.js";
 import type { CheckOptions } from "./run.js";
 
 /** An editor saves in several writes, and the watcher passes over one that follows another within 50 ms. */
 const SETTLE_MS = 60;
-/** A file that git does not track, and that changes during so many runs in a row, is written by those runs. */
-const RUNS_TO_BE_OUTPUT = 3;
+/** A file that git does not track, and that changes during so many runs in a row, no longer ends a run. */
+const RUNS_TO_FINISH = 3;
+/** If it changes during so many, it is taken to be written by them, unless it looks like a source. */
+const RUNS_TO_BE_OUTPUT = 5;
 
 export interface WatchOptions extends CheckOptions {
   signal: AbortSignal;
@@ -18,7 +21,7 @@ export interface WatchOptions extends CheckOptions {
 }
 
 /** What a run is given: the signal that ends it when it is overtaken, and the scenarios to play first. */
-export type WatchedRun = (own: Pick<SessionOptions, "first"> & { signal: AbortSignal }) => Promise<Report>;
+export type WatchedRun = (own: Pick<SessionOptions, "first" | "lastGaps"> & { signal: AbortSignal }) => Promise<Report>;
 
 /** Runs again at each change, until the signal ends it. */
 export async function watchAndRun(options: WatchOptions, runOnce: WatchedRun): Promise<never> {
@@ -29,19 +32,34 @@ export async function watchAndRun(options: WatchOptions, runOnce: WatchedRun): P
   let settling: NodeJS.Timeout | undefined;
   let wake = (): void => {};
 
+  /** The files that have changed during this run, and those of them that did not end it. */
+  const [duringRun, passedOver] = [new Set<string>(), new Set<string>()];
+  const timesOf = (path: string): number => timesDuringRun.get(path) ?? 0;
+  const isOutput = (path: string): boolean => timesOf(path) >= RUNS_TO_BE_OUTPUT && !files.mayBeSource(path);
+  const lastGaps = (): TallyPart => {
+    settle();
+    const gapOf = (path: string): TallyPart =>
+      isOutput(path)
+        ? unclaimed(
+            `${relative(".", path)}, which changes in every run and is taken for its output. Have git ignore it`,
+          )
+        : unchecked(
+            1,
+            `${relative(".", path)}, which changed while this run went on. If runs write it, have git ignore it`,
+          );
+    return sumOf([...passedOver].map(gapOf));
+  };
+
   const settle = (): void => {
     const paths = files.notIgnored([...changed]);
     changed.clear();
     const tracked = isRunning && paths.length > 0 ? files.tracked(paths) : [];
-    const sources = paths.filter((path) => {
-      const times = isRunning && !tracked.includes(path) ? (timesDuringRun.get(path) ?? 0) + 1 : 0;
-      timesDuringRun.set(path, times);
-      if (times === RUNS_TO_BE_OUTPUT)
-        note(
-          `${relative(".", path)} changes in every run, so while one goes on it is passed over. Have git ignore it.`,
-        );
-      return times < RUNS_TO_BE_OUTPUT;
-    });
+    for (const path of isRunning ? paths.filter((one) => !tracked.includes(one) && !duringRun.has(one)) : []) {
+      duringRun.add(path);
+      timesDuringRun.set(path, timesOf(path) + 1);
+      if (timesOf(path) >= RUNS_TO_FINISH) passedOver.add(path);
+    }
+    const sources = paths.filter((path) => !isRunning || !passedOver.has(path));
     if (sources.length === 0 || current.signal.aborted) return;
     note(
       `Changed: ${listSome(
@@ -73,8 +91,10 @@ export async function watchAndRun(options: WatchOptions, runOnce: WatchedRun): P
     await files.ready(stop);
     while (!failure) {
       [current, isRunning] = [new AbortController(), true];
+      duringRun.clear();
+      passedOver.clear();
       try {
-        const { scenarios } = await runOnce({ signal: current.signal, first });
+        const { scenarios } = await runOnce({ signal: current.signal, first, lastGaps });
         for (const { id } of scenarios) first.delete(id);
         for (const { id, status } of scenarios) if (status === "fail") first.add(id);
       } catch (error) {
@@ -90,6 +110,10 @@ export async function watchAndRun(options: WatchOptions, runOnce: WatchedRun): P
       if (!current.signal.aborted) await sleep(2 * SETTLE_MS);
       isRunning = false;
       if (current.signal.aborted) continue;
+      for (const path of timesDuringRun.keys()) if (!duringRun.has(path)) timesDuringRun.delete(path);
+      // A save that came too late for this run gets one of its own. What runs keep writing would never let them end.
+      if ([...passedOver].some((path) => timesOf(path) < (files.mayBeSource(path) ? 2 : 1) * RUNS_TO_BE_OUTPUT))
+        continue;
       note("Waiting for a change. Ctrl-C stops.");
       await new Promise<void>((resolve) => {
         wake = resolve;

@@ -2,7 +2,7 @@ import { withFaults } from "../explain/with-faults.js";
 import { conclude } from "../judge/conclude.js";
 import { adding } from "../judge/draft-report.js";
 import { lastWords } from "../judge/last-words.js";
-import type { Report } from "../model/report.js";
+import type { Draft, Report } from "../model/report.js";
 import { didYouMean } from "../model/words.js";
 import { type Needs, Session, type SessionOptions } from "../play/session.js";
 
@@ -29,7 +29,7 @@ function identities({ usedPools }: Session): Record<string, string> {
 export function withSession(
   options: SessionOptions,
   needs: Needs,
-  work: (session: Session) => Promise<Report>,
+  work: (session: Session) => Promise<Draft>,
 ): Promise<Report> {
   return Session.run(options, needs, async (session) => {
     const draft = await work(session);
@@ -38,6 +38,6 @@ export function withSession(
     const blank =
       needs.lock || session.viewing.blank.size === 0 ? undefined : Object.fromEntries(session.viewing.blank);
     const shard = report.shard && { ...report.shard, engines: identities(session) };
-    return withFaults(conclude({ ...report, blank, shard }));
+    return withFaults(conclude(adding({ ...report, blank, shard }, { tally: options.lastGaps?.() })));
   });
 }

@@ -6,6 +6,7 @@ import { openSocket } from "../transport/socket.js";
 import { openStdio } from "../transport/stdio.js";
 import type { OpenTransport } from "../transport/transport.js";
 import { buildEngine } from "./build-engine.js";
+import { isBuilt } from "./checkouts.js";
 
 /** What a caller needs of a process, and the run that it is for. */
 export interface ProcessOptions {
@@ -53,7 +54,8 @@ export class EnginePool {
   }
 
   get needsBuild(): boolean {
-    return this.spec.build !== undefined && !this.#built;
+    const { build, revision } = this.spec;
+    return build !== undefined && !this.#built && !(revision && isBuilt(revision));
   }
 
   build(signal: AbortSignal): Promise<void> {
@@ -63,6 +65,11 @@ export class EnginePool {
       throw error;
     });
     return this.#built;
+  }
+
+  /** For an engine whose files have been removed. */
+  forgetBuild(): void {
+    this.#built = undefined;
   }
 
   async #retire(client: EngineClient): Promise<void> {

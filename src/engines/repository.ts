@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
-import { join, posix, resolve } from "node:path";
+import { isAbsolute, join, posix, resolve } from "node:path";
 import spawn from "cross-spawn";
 import { MAX_BYTES } from "../json/json.js";
 import { HarnessError } from "../model/harness-error.js";
@@ -7,6 +7,32 @@ import { clip } from "../model/words.js";
 
 /** None of these may make git write into the user's repository, or leave a file out of a checkout. */
 const SETTINGS = ["core.splitIndex=false", "core.fsmonitor=false", "core.sparseCheckout=false", "core.quotePath=false"];
+/** Nor may the user's own taste change the text that is read. */
+const PLAIN_OUTPUT = [
+  "log.showSignature=false",
+  "color.ui=never",
+  "color.grep=never",
+  "grep.fullName=true",
+  "i18n.logOutputEncoding=UTF-8",
+  "submodule.recurse=false",
+];
+
+/**
+ * Git gives a hook the variables of the command that runs it, and with `GIT_DIR` alone any folder passes for the top of
+ * the work tree. A user who sets `GIT_WORK_TREE` too means both.
+ */
+function gitEnvironment(): NodeJS.ProcessEnv {
+  const {
+    GIT_DIR,
+    GIT_WORK_TREE,
+    GIT_INDEX_FILE: _index,
+    GIT_PREFIX: _prefix,
+    GIT_COMMON_DIR: _common,
+    ...env
+  } = process.env;
+  const isMeant = GIT_DIR && GIT_WORK_TREE && isAbsolute(GIT_WORK_TREE);
+  return isMeant ? { ...env, GIT_DIR: resolve(GIT_DIR), GIT_WORK_TREE } : env;
+}
 
 interface GitOptions {
   env?: Record<string, string>;
@@ -29,6 +55,7 @@ export class Repository {
   static around(folder: string): Repository | string {
     const { error, status, stdout, stderr } = spawn.sync("git", ["rev-parse", "--show-toplevel", "--show-prefix"], {
       cwd: folder,
+      env: gitEnvironment(),
       encoding: "utf8",
     });
     if (error) return "git is not installed";
@@ -38,6 +65,11 @@ export class Repository {
       : `the suite is in no git repository (${stderr.trim().split("\n")[0]})`;
   }
 
+  /** The repository whose work tree has this top. */
+  static at(top: string): Repository {
+    return new Repository(top, "");
+  }
+
   static neededFor(what: string, folder: string): Repository {
     const repository = Repository.around(folder);
     if (typeof repository === "string") throw new HarnessError(`${what} needs the suite's history, but ${repository}.`);
@@ -45,10 +77,10 @@ export class Repository {
   }
 
   #run(words: readonly string[], { env, input }: GitOptions): { ok: boolean; stdout: Buffer; stderr: string } {
-    const flags = ["--no-optional-locks", ...SETTINGS.flatMap((setting) => ["-c", setting])];
+    const flags = ["--no-optional-locks", ...[...SETTINGS, ...PLAIN_OUTPUT].flatMap((setting) => ["-c", setting])];
     const { status, stdout, stderr } = spawn.sync("git", [...flags, ...words], {
       cwd: this.top,
-      env: { ...process.env, ...env },
+      env: { ...gitEnvironment(), ...env },
       input,
       maxBuffer: MAX_BYTES,
     });
@@ -92,35 +124,80 @@ export class Repository {
     return this.ask(["rev-parse", "--verify", "--quiet", `${commit}:${this.prefix}${name}`]);
   }
 
-  /** Writes a commit or a tree into a folder, through an index of its own. Submodules come from the user's clones of them. */
-  checkOut(tree: string, folder: string): void {
+  #names(words: readonly string[]): string[] {
+    return this.ask(words)?.split("\0").filter(Boolean) ?? [];
+  }
+
+  /** The folder that the suite was in at a commit, as a `prefix`, by what has become of the files of its lock. */
+  prefixAt(commit: string, isOfLock: RegExp): string | undefined {
+    const changes = this.ask(["diff-index", "--find-renames=30%", "-l0", "--name-status", "-z", commit]) ?? "";
+    for (const [, was = "", now = ""] of changes.matchAll(/(?:^|\0)R\d+\0([^\0]+)\0([^\0]+)/g)) {
+      const name = now.slice(this.prefix.length);
+      if (now.startsWith(this.prefix) && isOfLock.test(name) && `/${was}`.endsWith(`/${name}`))
+        return was.slice(0, -name.length);
+    }
+    return undefined;
+  }
+
+  /** The text files of a commit that hold a text. */
+  filesMentioning(commit: string, text: string): string[] {
+    const spellings = [text, text.replaceAll("\\", "/")].flatMap((one) => ["-e", one]);
+    return this.#names(["grep", "-I", "-l", "-z", "--fixed-strings", ...spellings, commit]).map((name) =>
+      name.slice(commit.length + 1),
+    );
+  }
+
+  /** A commit's submodules, each with its path and its commit. One that the user has not cloned is one that their own build does without. */
+  #submodules(commit: string): [path: string, commit: string][] {
+    return this.#names(["ls-tree", "-r", "-z", commit]).flatMap((entry): [string, string][] => {
+      const [, own, path = ""] = /^160000 commit (\w+)\t(.+)$/s.exec(entry) ?? [];
+      return own && existsSync(join(this.top, path, ".git")) ? [[path, own]] : [];
+    });
+  }
+
+  /** The paths of the submodules that a checkout of a commit would have, at any depth. */
+  clonedSubmodules(commit: string): string[] {
+    return this.#submodules(commit).flatMap(([path, own]) => [
+      path,
+      ...Repository.at(join(this.top, path))
+        .clonedSubmodules(own)
+        .map((below) => `${path}/${below}`),
+    ]);
+  }
+
+  /**
+   * Writes a commit into a folder, or `only` some paths of it, through an index of its own. Each file keeps its path, by
+   * which filters such as LFS know it. Submodules come from the user's clones of them.
+   */
+  checkOut(commit: string, folder: string, only?: readonly string[]): void {
     const env = { GIT_INDEX_FILE: `${folder}.index` };
     mkdirSync(folder, { recursive: true });
     try {
-      this.bytes(["read-tree", tree], { env });
-      this.bytes(["checkout-index", "--all", "--force", `--prefix=${folder}/`], { env });
+      this.bytes(["read-tree", commit], { env });
+      const input =
+        only && this.bytes(["ls-files", "-z", "--", ...only.map((path) => `:(literal)${path}`)], { env }).toString();
+      this.bytes(["checkout-index", "--force", `--prefix=${folder}/`, ...(only ? ["-z", "--stdin"] : ["--all"])], {
+        env,
+        input,
+      });
     } finally {
       rmSync(env.GIT_INDEX_FILE, { force: true });
     }
-    for (const [, commit = "", path = ""] of this.bytes(["ls-tree", "-r", "-z", tree])
-      .toString()
-      .matchAll(/(?:^|\0)160000 commit (\w+)\t([^\0]+)/g)) {
-      // One that the user has not cloned is one that their own build does without.
-      if (!existsSync(join(this.top, path, ".git"))) continue;
-      const submodule = new Repository(join(this.top, path), "");
-      if (submodule.ask(["cat-file", "-e", commit]) === undefined)
+    for (const [path, own] of only ? [] : this.#submodules(commit)) {
+      const submodule = Repository.at(join(this.top, path));
+      if (submodule.ask(["cat-file", "-e", own]) === undefined)
         throw new HarnessError(
-          `The submodule ${path} lacks the commit ${commit.slice(0, 10)}, which that revision needs. Run \`git fetch\` in it.`,
+          `The submodule ${path} lacks the commit ${own.slice(0, 10)}, which that revision needs. Run \`git fetch\` in it.`,
         );
-      submodule.checkOut(commit, join(folder, path));
+      submodule.checkOut(own, join(folder, path));
     }
   }
 
   /** The commit that last changed a file below the suite's folder, or why no commit has the file as it is now. */
   lastChangeOf(name: string): { commit: string } | string {
     const path = `:(literal)${posix.join(this.prefix, name)}`;
-    const commit = this.ask(["log", "-1", "--format=%H", "--", path]);
-    if (commit && this.ask(["status", "--porcelain", "--", path]) === "") return { commit };
+    const commit = this.ask(["rev-list", "-1", "HEAD", "--", path]);
+    if (commit && this.ask(["status", "--porcelain", "--untracked-files=all", "--", path]) === "") return { commit };
     return `${name} ${commit ? "has changes that are" : "is"} not committed`;
   }
 

@@ -7,9 +7,10 @@ import { ruleOf } from "../model/channel-rules.js";
 import { type Finding, isOpen } from "../model/finding.js";
 import type { KnownEntry } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
+import { partlyExcused, sumOf } from "../model/tally.js";
 import { type LiveEngine, lockAsEngine, missingFeatures } from "../play/engine.js";
 import { KnownReplies } from "../play/known-replies.js";
-import { movesOf } from "../play/plan.js";
+import { labelsOf, movesOf } from "../play/plan.js";
 import { everyNth } from "../play/plan-edits.js";
 import type { Screenshots } from "../play/screenshots.js";
 import type { Session } from "../play/session.js";
@@ -52,15 +53,26 @@ function knownRepliesOf(
 /** What known.json and the lock left undecided in a scenario. */
 function knownRemarks(
   { suite }: Session,
-  { comparison, views, findings }: Judgement,
+  { comparison, views, findings, plays }: Judgement,
   excusing: KnownEntry[],
 ): Omit<Verdict, "result" | "findings"> {
   const { scenario, engines, allowances } = comparison;
   const here = `${scenario.id} on ${engines.actual.name}`;
   const lacked = [...views.lackedValues];
-  const undecided = allowances.knownPaths
-    .filter(({ pattern }) => lacked.some((channel) => pattern.reaches([channel])))
-    .map(({ entry }) => entry);
+  const reaching = (channels: readonly string[]): KnownEntry[] =>
+    allowances.knownPaths
+      .filter(({ pattern }) => channels.some((channel) => pattern.reaches([channel])))
+      .map(({ entry }) => entry);
+  const entries = knownEntries(suite, scenario.id, engines.actual.name);
+  const sawAllViews = engines.expected !== undefined && plays.actual.rows.length === labelsOf(scenario).length;
+  const isOfViews = ({ kind }: KnownEntry): boolean => kind === undefined || kind === "view";
+  const endedEarly = plays.actual.failures.some(({ fatal }) => fatal);
+  // An entry can be called stale only by a play that looked wherever it points.
+  const undecided = [
+    ...reaching([...lacked, ...views.leftOut]),
+    ...entries.filter((entry) => (isOfViews(entry) ? !sawAllViews : endedEarly) && entry.from === undefined),
+    ...entries.filter(({ from }) => from !== undefined && !engines.expected && findings.length === 0),
+  ];
   const readsTextByDefault =
     suite.config.impliesTextStream &&
     ruleOf(suite.config.channels, "text").stream &&
@@ -75,12 +87,14 @@ function knownRemarks(
         findings.some(({ channel, known }) => channel === "text" && !known) &&
         `"text" is read as a stream, because harness.json has a terminal engine. If it is none on ${engines.actual.name}, set "stream": false for it, and update.`,
     ].filter((line) => line !== false),
-    notVerified: [
-      ...undecided.map(({ path }) => `${here}: the entry of known.json for ${path}, which needs stored values`),
-      ...excusing.flatMap(({ from }) =>
-        from === undefined ? [] : `${here}: everything from ${from} on, as known.json says`,
+    tally: sumOf([
+      ...reaching(lacked).map(({ path }) =>
+        partlyExcused(`${here}: the entry of known.json for ${path}, which needs stored values`),
       ),
-    ],
+      ...excusing.map(
+        ({ from }) => from !== undefined && partlyExcused(`${here}: everything from ${from} on, as known.json says`),
+      ),
+    ]),
   };
 }
 
@@ -94,7 +108,8 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
   const stale = checked.expected ? undefined : lockFinding(session, scenario, actual.name);
   if (stale) return unplayed(scenario, actual.name, [stale], "not played, for want of a current lock entry");
   const lacking = await missingFeatures(scenario, [checked.expected, actual]);
-  if (lacking) return skipped(session, scenario, actual.name, lacking);
+  if (lacking)
+    return skipped(session, { ...scenario, locked: locked || checked.expected !== undefined }, actual.name, lacking);
 
   const pinned = locked ? session.lock.entries.get(id) : undefined;
   const expected = checked.expected ?? (pinned && lockAsEngine(pinned.rows, valuePaths(session.suite, id)));
@@ -132,6 +147,6 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
       ...(typeof earlier === "string" ? [earlier] : stepped.warnings),
       ...remarks.warnings,
     ],
-    notVerified: [...verdict.notVerified, ...remarks.notVerified],
+    tally: sumOf([verdict.tally, remarks.tally]),
   };
 }

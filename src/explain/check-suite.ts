@@ -1,28 +1,33 @@
-import { addingAll, draftReport, unmatchedRules } from "../judge/draft-report.js";
+import { adding, draftReport, unmatchedRules } from "../judge/draft-report.js";
 import { checkVersion } from "../judge/lock-findings.js";
+import { itemsOf } from "../judge/tally-play.js";
+import { excusedByKnown, excusedByRules } from "../judge/tally-rules.js";
 import type { Verdict } from "../judge/verdict.js";
+import type { EngineSpec } from "../model/engine-spec.js";
 import { isOpen } from "../model/finding.js";
-import type { KnownUse, Report, ReportOf } from "../model/report.js";
+import type { Draft, DraftOf } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
+import { account, excused, partlyExcused, sumOf, type TallyPart, unchecked } from "../model/tally.js";
 import { byText, count } from "../model/words.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
 import { inShard, select } from "../suite/select.js";
 import { type CheckedEngines, checkScenario } from "./check-scenario.js";
 import { withDrift } from "./drift.js";
+import { knownUses, strayEntryWarnings } from "./known-uses.js";
 
-function knownUses({ suite }: Session, engine: string, verdicts: readonly Verdict[]): KnownUse[] {
-  return suite.known
-    .filter(({ entry }) => entry.engine === engine)
-    .map(({ entry, source, covers }) => ({
-      entry,
-      source,
-      covers: suite.scenarios.filter(({ id }) => covers(id)).length,
-      played: verdicts.filter(
-        ({ result, matched, undecided }) => matched && !undecided?.has(entry) && covers(result.id),
-      ).length,
-      matched: verdicts.some(({ matched }) => matched?.has(entry)),
-    }));
+/** An engine that agrees with its own program has shown only that it repeats itself. */
+function heldAgainstItself({ expected, actual }: CheckedEngines): TallyPart {
+  const [first, second] = [expected?.pool.spec, actual.pool.spec];
+  const programOf = ({ command, cwd, env }: EngineSpec): string => JSON.stringify([command, cwd, env]);
+  if (!first || programOf(first) !== programOf(second)) return undefined;
+  const both =
+    first.name === second.name
+      ? `${first.name} was held against itself`
+      : `${first.name} and ${second.name} are one program`;
+  return JSON.stringify(first.build) === JSON.stringify(second.build)
+    ? partlyExcused(`anything but that it repeats itself: ${both}`)
+    : unchecked(1, `${both}, which the later of their builds has made. Have each build write a file of its own`);
 }
 
 function checkEach(session: Session, scenarios: Scenario[], checked: CheckedEngines): Promise<Verdict[]> {
@@ -46,7 +51,7 @@ function checkEach(session: Session, scenarios: Scenario[], checked: CheckedEngi
 }
 
 /** The same selection, since lines are ranked against the steps that agree in all of it. */
-function explainCommands(session: Session, { findings, engines, against }: Report): Record<string, string> | undefined {
+function explainCommands(session: Session, { findings, engines, against }: Draft): Record<string, string> | undefined {
   const { scenarios = [], rule = [] } = session.options;
   const inPlay = new Set(findings.filter((finding) => isOpen(finding) && finding.at).map(({ engine }) => engine));
   const commands = [...inPlay].sort(byText).map((engine) => [
@@ -65,7 +70,7 @@ export async function checkSuite(
   session: Session,
   command: "run" | "diff",
   passes: CheckedEngines[],
-): Promise<ReportOf<"run" | "diff">> {
+): Promise<DraftOf<"run" | "diff">> {
   const { shard, bail } = session.options;
   const isUrgent = ({ id }: Scenario): number => Number(session.options.first?.has(id) ?? false);
   const scenarios = select(session.suite, session.options)
@@ -83,18 +88,31 @@ export async function checkSuite(
     const { expected, actual } = checked;
     const bailed = bail && report.scenarios.some(({ status }) => status === "fail");
     const verdicts = bailed ? [] : await checkEach(session, scenarios, checked);
-    const left = scenarios.length - verdicts.length;
-    report = addingAll(report, [
-      ...verdicts,
-      { notVerified: left > 0 ? [`${actual.name}: ${count(left, "scenario")} that --bail left unplayed`] : [] },
-      ...(bailed ? [] : [expected?.pool.spec.revision ? undefined : expected, actual]).flatMap((engine) =>
+    const left = scenarios.slice(verdicts.length);
+    const items = (some: Scenario[]): number =>
+      some.reduce((sum, scenario) => sum + itemsOf(scenario, expected !== undefined || scenario.locked), 0);
+    const uses = await knownUses(session, checked, verdicts);
+    const tally = account(
+      { amount: items(scenarios), noun: "check", of: actual.name },
+      sumOf(verdicts.map((verdict) => verdict.tally)),
+      bail && excused(items(left), `${actual.name}: ${count(left.length, "scenario")} that --bail left unplayed`),
+    );
+    report = adding(
+      report,
+      verdicts.map(({ findings, warnings }) => ({ findings, warnings })),
+      { tally: sumOf([tally, heldAgainstItself(checked), ...excusedByKnown(uses)]) },
+      (bailed ? [] : [expected?.pool.spec.revision ? undefined : expected, actual]).flatMap((engine) =>
         engine ? checkVersion(session.suite, engine.pool) : [],
       ),
-    ]);
+    );
     report.scenarios = report.scenarios.concat(verdicts.map(({ result }) => result));
-    report.known = [...(report.known ?? []), ...knownUses(session, actual.name, verdicts)];
+    report.known = [...(report.known ?? []), ...uses];
     await session.closeEngines();
   }
+  report = adding(report, {
+    tally: sumOf(excusedByRules(session.suite.config)),
+    warnings: strayEntryWarnings(session.suite, session.typedEngines),
+  });
   return {
     ...(session.options.drift ? await withDrift(session, report) : report),
     unmatched: report.suite.selection ? undefined : unmatchedRules(session),

@@ -7,7 +7,7 @@ import type { Comparison } from "../judge/judge.js";
 import type { Drift, DriftPoint } from "../model/evidence.js";
 import type { Finding } from "../model/finding.js";
 import type { Checkpoint, Views } from "../model/observation.js";
-import type { Report } from "../model/report.js";
+import type { Facts } from "../model/report.js";
 import { clip } from "../model/words.js";
 import { lockAsEngine } from "../play/engine.js";
 import { labelsOf, planOf } from "../play/plan.js";
@@ -19,19 +19,21 @@ import { groupFaults } from "./faults.js";
 
 const [MAX_FAULTS, MAX_POINTS, MAX_VALUE_LENGTH] = [5, 200, 60];
 
-function shortValue(views: Views, [channel = "", ...path]: string[]): Json | undefined {
-  const value = valueAt(views.get(channel), path);
+export function driftValue(value: Json | undefined): Json | undefined {
   if (value === undefined || (typeof value !== "object" && typeof value !== "string")) return value;
   return clip(typeof value === "string" ? value : canonicalJson(value), MAX_VALUE_LENGTH);
 }
 
 /** The field to follow: one that can be plotted, if there is one. */
-export function rootPathOf({ differences = [] }: Finding): string | undefined {
+function rootPathOf({ differences = [] }: Finding): string | undefined {
   return (differences.find(({ expected }) => typeof expected === "number") ?? differences[0])?.path;
 }
 
-export function driftPoint(path: string, expected: Views, actual: Checkpoint, differing: number): DriftPoint {
-  const [wanted, given] = [expected, actual.values().views].map((views) => shortValue(views, fromPointer(path)));
+function driftPoint(path: string, expected: Views, actual: Checkpoint, differing: number): DriftPoint {
+  const [channel = "", ...below] = fromPointer(path);
+  const [wanted, given] = [expected, actual.values().views].map((views) =>
+    driftValue(valueAt(views.get(channel), below)),
+  );
   return { label: actual.label, tick: actual.at.tick, expected: wanted, actual: given, differing };
 }
 
@@ -60,7 +62,7 @@ async function driftOf(comparison: Comparison, root: Finding): Promise<Drift | u
 }
 
 /** The report, with the drift of each of its first faults. */
-export async function withDrift<R extends Report>(session: Session, report: R): Promise<R> {
+export async function withDrift<R extends Facts>(session: Session, report: R): Promise<R> {
   const { suite, lock } = session;
   const findings = [...report.findings];
   for (const {

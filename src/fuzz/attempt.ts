@@ -8,6 +8,7 @@ import { type Finding, isOpen } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Checkpoint, Outcome, Views } from "../model/observation.js";
 import { type Command, type Refusal, type Script, unfiled } from "../model/scenario.js";
+import { agreed, differing, excused, type TallyPart } from "../model/tally.js";
 import { type LiveEngine, tapped } from "../play/engine.js";
 import { KnownReplies } from "../play/known-replies.js";
 import { movesOf, planOf } from "../play/plan.js";
@@ -61,6 +62,13 @@ export function bare({ start, commands, requires }: Script): Script {
     return [command.kind === "tick" ? { ...command, checkpointEvery: undefined } : command];
   });
   return { start, requires, commands: moving, checkpointEvery: "command" };
+}
+
+/** One script, as one thing to check. One that an engine's own refusal or error has cut short has not agreed. */
+export function tallyOfAttempt({ divergence, sharedError, script }: Attempt): TallyPart {
+  if (divergence) return differing(1);
+  if (sharedError) return excused(1, "runs from the step on at which both engines gave an error");
+  return script.start.refusal ? excused(1) : agreed(1);
 }
 
 /** Plays scripts on one engine or two, asserting no outcome. */

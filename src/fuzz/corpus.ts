@@ -1,12 +1,13 @@
 import { groupFaults, isSameStep } from "../explain/faults.js";
 import { playsDiffer } from "../explain/flaky.js";
 import { type Finding, WHOLE_SUITE } from "../model/finding.js";
-import type { ReportOf } from "../model/report.js";
+import type { DraftOf } from "../model/report.js";
 import type { Command, Script } from "../model/scenario.js";
 import { byText } from "../model/words.js";
 import type { Session } from "../play/session.js";
 import type { CheckId } from "../selftest/requirements.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
+import { whyUnwritable } from "../suite/scenario-text.js";
 import type { Attempt, Attempter } from "./attempt.js";
 import { type Divergence, keyOfKind, mainKind } from "./divergence.js";
 import { writeFind } from "./find-files.js";
@@ -41,19 +42,20 @@ function asFind(scenario: string, { commands }: Script, findings: readonly Findi
 export class Corpus {
   readonly #session: Session;
   readonly #attempter: Attempter;
-  readonly #report: ReportOf<"fuzz" | "shrink">;
+  readonly #report: DraftOf<"fuzz" | "shrink">;
   readonly #options: CorpusOptions;
   readonly #schema: EngineSchema | undefined;
   readonly #limits: Limits | undefined;
   /** The findings of all finds, also of those that known.json excuses. */
   readonly #found: Finding[] = [];
+  readonly #excused = new Set<Finding>();
   /** By how a find looked before it was sharpened: how often such a one has turned out to be a known one, and which. */
   readonly #repeats = new Map<string, { times: number; known: Finding }>();
 
   constructor(
     session: Session,
     attempter: Attempter,
-    report: ReportOf<"fuzz" | "shrink">,
+    report: DraftOf<"fuzz" | "shrink">,
     options: CorpusOptions,
     schema: EngineSchema | undefined,
     limits?: Limits,
@@ -75,10 +77,8 @@ export class Corpus {
   }
 
   #replay(script: Script, { divergence }: Attempt, fresh = false): Promise<Attempt> {
-    return this.#attempter.attempt(this.#limits?.applied(script) ?? script, {
-      laws: divergence?.law ? [divergence.law] : [],
-      fresh,
-    });
+    const laws = divergence?.law ? [divergence.law] : [];
+    return this.#attempter.attempt(this.#limits?.applied(script) ?? script, { laws, fresh });
   }
 
   /** The plays in fresh processes that do not show the find again. */
@@ -121,6 +121,14 @@ export class Corpus {
     const [kind, root] = [mainKind(divergence), findings[0] as Finding];
     const engines = second ? [first.name, second.name] : [first.name];
     const description = `${origin} on ${engines.join(" against ")}: ${root.check ?? root.kind} at ${kind.where}.`;
+    const unwritable = whyUnwritable(best.script, this.#session.suite.schema);
+    if (unwritable) {
+      const placed = asFind(WHOLE_SUITE, best.script, findings);
+      this.#found.push(...placed);
+      this.#report.findings.push(placed[0] as Finding);
+      this.#report.warnings.push(`${description} It is written as no scenario, since ${unwritable}`);
+      return;
+    }
     const { shown, id } = writeFind(
       this.#session.suite.folder,
       this.#options.out,
@@ -141,10 +149,17 @@ export class Corpus {
     this.#session.progress({ kind: "note", text: `found ${keyOfKind(kind)}: ${shown}` });
   }
 
+  /** Whether a find that `add` gave is one that known.json accepts. */
+  isExcused(finding: Finding): boolean {
+    return this.#excused.has(finding);
+  }
+
   /** Takes a find for one that is accepted, so that its like is not written either. */
   async excuse(found: Attempt, id: string): Promise<void> {
     const { script, divergence } = await this.#attempter.sharpened(found);
-    this.#found.push(...asFind(id, script, divergence?.findings ?? []).map((finding) => ({ ...finding, needs: [] })));
+    const findings = asFind(id, script, divergence?.findings ?? []).map((finding) => ({ ...finding, needs: [] }));
+    for (const finding of findings) this.#excused.add(finding);
+    this.#found.push(...findings);
   }
 
   /**

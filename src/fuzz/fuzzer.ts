@@ -3,9 +3,12 @@ import { groupFaults } from "../explain/faults.js";
 import type { JsonObject } from "../json/json.js";
 import { knownEntries } from "../judge/allowances.js";
 import { draftReport } from "../judge/draft-report.js";
+import { excusedByRules } from "../judge/tally-rules.js";
 import { HarnessError } from "../model/harness-error.js";
-import type { Campaign, ReportOf } from "../model/report.js";
+import type { Campaign, DraftOf } from "../model/report.js";
 import type { Command, Scenario, Script, Start } from "../model/scenario.js";
+import { account, excused, partlyExcused, sumOf, type Tally, type TallyPart, unchecked } from "../model/tally.js";
+import { count } from "../model/words.js";
 import { missingFeatures } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import { planOf } from "../play/plan.js";
@@ -13,7 +16,7 @@ import { recordingOutcomes, spread } from "../play/plan-edits.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { LAWS } from "../selftest/laws.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
-import { type Attempt, type Attempter, bare } from "./attempt.js";
+import { type Attempt, type Attempter, bare, tallyOfAttempt } from "./attempt.js";
 import { Corpus, type CorpusOptions } from "./corpus.js";
 import { Dice } from "./dice.js";
 import { Experience } from "./experience.js";
@@ -45,7 +48,7 @@ const COSTLY_LAWS = ["repeatable", "new-game", "locale"];
 
 /** One campaign of runs. */
 export class Fuzzer {
-  readonly report: ReportOf<"fuzz">;
+  readonly report: DraftOf<"fuzz">;
   readonly #session: Session;
   readonly #options: FuzzOptions;
   readonly #attempter: Attempter;
@@ -56,6 +59,8 @@ export class Fuzzer {
   readonly #seed: number;
   readonly #began = performance.now();
   readonly #deadline: number;
+  readonly #excuses: TallyPart[];
+  #runsTally = sumOf([]);
   #runs = 0;
   #cleanRuns = 0;
 
@@ -74,10 +79,34 @@ export class Fuzzer {
     );
     this.report = { ...draftReport(session, "fuzz", [(second ?? first).name]), against: second && first.name };
     this.#corpus = new Corpus(session, attempter, this.report, options, schema, this.#limits);
-    this.report.notVerified.push(
-      ...this.#limits.notVerified,
-      ...(options.startsOnly ? ["all commands and ticks: --starts-only draws none"] : []),
-    );
+    this.#excuses = [
+      ...this.#limits.excuses,
+      ...excusedByRules(session.suite.config),
+      options.startsOnly && partlyExcused("all commands and ticks: --starts-only draws none"),
+    ];
+  }
+
+  /** The runs that were asked for: those of `--runs` that fall to this shard, or with only `--time` those that were made. */
+  get tally(): Tally {
+    const {
+      time,
+      runs = time === undefined ? DEFAULT_RUNS : 0,
+      shard = { index: 1, count: 1 },
+      signal,
+    } = this.#options;
+    const amount = Math.max(this.#runs, Math.ceil((runs - shard.index + 1) / shard.count));
+    const left = amount - this.#runs;
+    const isLate = performance.now() >= this.#deadline;
+    return sumOf([
+      ...this.#excuses,
+      signal?.aborted
+        ? sumOf([this.#runsTally, unchecked(Math.max(1, left), "the rest of the campaign: it was interrupted")])
+        : account(
+            { amount, noun: "run" },
+            this.#runsTally,
+            isLate && excused(left, `${count(left, "run")} of --runs, for which --time left no time`),
+          ),
+    ]);
   }
 
   get campaign(): Campaign {
@@ -100,7 +129,7 @@ export class Fuzzer {
     for (const engine of [this.#attempter.first, this.#attempter.second]) {
       for await (const seen of engine?.play(recordingOutcomes(planOf({ start, commands: [command] }))) ?? []) {
         if (seen.kind !== "failure" || !seen.declined) continue;
-        this.report.notVerified.push(`${name}: ${engine?.name} declines them`);
+        this.#excuses.push(partlyExcused(`${name}: ${engine?.name} declines them`));
         return false;
       }
     }
@@ -115,8 +144,13 @@ export class Fuzzer {
     }
     if (attempt.views.size > 0 && !fromSuite) this.#cleanRuns++;
     const found = `Found by harness fuzz --seed ${this.#seed}, ${origin},`;
-    const { needs = [], op } =
-      (divergence && (await this.#corpus.add(attempt, found, this.#deadline + SHRINK_GRACE_MS))) ?? {};
+    const earlier = divergence && (await this.#corpus.add(attempt, found, this.#deadline + SHRINK_GRACE_MS));
+    const { needs = [], op } = earlier ?? {};
+    const tally =
+      earlier && this.#corpus.isExcused(earlier)
+        ? excused(1, `runs from where they differ as ${earlier.scenario} does, which known.json accepts`)
+        : tallyOfAttempt(attempt);
+    if (!fromSuite) this.#runsTally = sumOf([this.#runsTally, tally]);
     // Of a fault that shows in a tick, the commands that lead up to it are the cheaper thing to do without.
     const commands = needs.filter((one) => one !== "tick");
     if (op !== undefined) this.#experience.wasted(op === "tick" && commands.length > 0 ? commands : [op]);
@@ -174,7 +208,7 @@ export class Fuzzer {
     const usable: Scenario[] = [];
     for (const position of spread(0, scenarios.length, MAX_SUITE_GAMES)) {
       const scenario = scenarios[position - 1] as Scenario;
-      if (scenario.start.fixture && this.#limits.sets("newGame")) continue;
+      if (!this.#limits.allows(scenario.start)) continue;
       if (!(await missingFeatures(scenario, [this.#attempter.first, this.#attempter.second]))) usable.push(scenario);
     }
     return usable;

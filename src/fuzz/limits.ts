@@ -2,9 +2,11 @@ import { child, isObject, type Json } from "../json/json.js";
 import { parseJson } from "../json/parse-json.js";
 import { fromPointer, toPointer } from "../json/pointer.js";
 import { HarnessError } from "../model/harness-error.js";
-import type { Command, Script } from "../model/scenario.js";
+import type { Command, Script, Start } from "../model/scenario.js";
+import { partlyExcused, type TallyPart } from "../model/tally.js";
 import { clip, didYouMean, listSome } from "../model/words.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
+import { whyCommandUnwritable } from "../suite/scenario-text.js";
 
 export interface LimitOptions {
   withoutOp?: string[];
@@ -39,7 +41,8 @@ function withValueAt(root: Json | undefined, [step, ...rest]: readonly string[],
 /** What `--without-op` and `--set` keep a campaign to. */
 export class Limits {
   readonly without: ReadonlySet<string>;
-  readonly notVerified: string[];
+  readonly excuses: TallyPart[];
+  readonly #schema: EngineSchema | undefined;
   readonly #settings: { path: string[]; value: Json }[];
 
   constructor({ withoutOp = [], set = [] }: LimitOptions, schema: EngineSchema | undefined) {
@@ -51,10 +54,11 @@ export class Limits {
       );
     this.without = new Set(withoutOp);
     this.#settings = set.map((typed) => settingOf(typed, ops));
-    this.notVerified = [
+    this.#schema = schema;
+    this.excuses = [
       ...withoutOp.map((op) => `the op "${op}", which --without-op leaves out`),
       ...this.#settings.map(({ path }) => `any other value of ${toPointer(path)} than that of --set`),
-    ];
+    ].map(partlyExcused);
   }
 
   /** Whether a part of schema.json, such as `newGame`, has a value set. */
@@ -71,12 +75,23 @@ export class Limits {
     ) as T;
   }
 
-  /** The script, kept within the limits. */
+  #settledCommand(command: Command): Command {
+    if (command.kind === "engine") return { ...command, args: this.settled(command.args, "ops", command.op) };
+    return command.kind === "tick" ? { ...command, input: this.settled(command.input, "input") } : command;
+  }
+
+  /** Whether a start still fits the schema with what is set, which in another branch of a `oneOf` it may not. */
+  allows({ fixture, options }: Start): boolean {
+    return !this.sets("newGame") || (!fixture && !this.#schema?.newGame?.(this.settled(options, "newGame"), "").length);
+  }
+
+  /** The script, kept within the limits. A command that does not fit the schema with what is set is left out. */
   applied(script: Script): Script {
     const commands = script.commands.flatMap((command): Command[] => {
       if (this.without.has(command.kind === "engine" ? command.op : command.kind)) return [];
-      if (command.kind === "engine") return [{ ...command, args: this.settled(command.args, "ops", command.op) }];
-      return [command.kind === "tick" ? { ...command, input: this.settled(command.input, "input") } : command];
+      if (this.#settings.length === 0) return [command];
+      const settled = this.#settledCommand(command);
+      return whyCommandUnwritable(settled, this.#schema) ? [] : [settled];
     });
     const { start } = script;
     return {

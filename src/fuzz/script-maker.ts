@@ -47,6 +47,8 @@ export class ScriptMaker {
   readonly #ticks: TickCommand[];
   readonly #args: Map<string, (dice: Dice) => Json>;
   readonly #newGame: ((dice: Dice) => Json) | undefined;
+  /** With `--set`: a start that is known to fit, for when no draw does. */
+  readonly #fittingOptions: JsonObject | undefined;
   readonly #input: ((dice: Dice) => Json) | undefined;
 
   constructor(
@@ -66,7 +68,7 @@ export class ScriptMaker {
     this.#args = new Map([...experience.ops.keys()].map((op) => [op, this.drawer.of("ops", op)]));
     this.#newGame = schema.newGame && this.drawer.of("newGame");
     this.#input = schema.input && this.drawer.of("input");
-    this.#assertSettingsFit(schema.newGame, this.#newGame, "newGame");
+    this.#fittingOptions = this.#assertSettingsFit(schema.newGame, this.#newGame, "newGame") as JsonObject | undefined;
     this.#assertSettingsFit(schema.input, this.#input, "input");
     for (const [op, draw] of this.#args) this.#assertSettingsFit(schema.ops?.get(op), draw, "ops", op);
   }
@@ -75,12 +77,14 @@ export class ScriptMaker {
     check: SchemaCheck | undefined,
     draw: ((dice: Dice) => Json) | undefined,
     ...part: string[]
-  ): void {
+  ): Json | undefined {
+    if (!this.#limits.sets(...part)) return undefined;
     const drawn = (attempt: number): Json => this.#limits.settled(draw?.(new Dice(attempt)) ?? {}, ...part);
-    if (this.#limits.sets(...part) && valid(check, drawn) === undefined)
-      throw new HarnessError(
-        `With --set, ${toPointer(part)} no longer fits schema.json: ${check?.(drawn(0), "it")[0]?.message}`,
-      );
+    const fitting = valid(check, drawn);
+    if (fitting !== undefined) return fitting;
+    throw new HarnessError(
+      `With --set, ${toPointer(part)} no longer fits schema.json: ${check?.(drawn(0), "it")[0]?.message}`,
+    );
   }
 
   /** `anew` is for a start that is the whole run, which the suite's own have been already. */
@@ -88,7 +92,7 @@ export class ScriptMaker {
     const [draw, known] = [this.#newGame, dice.pick(this.#starts)];
     const drawn = (): JsonObject => this.#limits.settled(draw?.(dice) as JsonObject, "newGame");
     const options = draw && !(known && !anew && dice.chance(0.2)) ? valid(this.#schema.newGame, drawn) : undefined;
-    return options ? { options } : (known ?? { options: {} });
+    return options ? { options } : (known ?? { options: this.#fittingOptions ?? {} });
   }
 
   /** Blind draws are mostly refused, so some fields take values that belong together in a view or in an accepted command. */

@@ -15,6 +15,8 @@ interface Rename {
   from: string[];
   to: string[];
   values: number;
+  /** How many could not move, since the new name was taken. */
+  clashes: number;
 }
 
 function pointerOf(flag: string, typed: string): string {
@@ -34,7 +36,7 @@ function renameOf(typed: string): Rename {
     ![...from, ...to].includes("**") &&
     ![from.at(-1), to.at(-1)].includes("*")
   )
-    return { from, to, values: 0 };
+    return { from, to, values: 0, clashes: 0 };
   throw new HarnessError(
     `--rename takes OLD=NEW with as many * in each and a name at each end, as in /state/units/*/hp=/state/units/*/health, and not "${clip(typed, 100)}".`,
   );
@@ -86,6 +88,11 @@ export class Gate {
     return renames.length > 0 ? renames : undefined;
   }
 
+  /** Whether a rename is about a channel. Such a one must be looked into even where its digest has not moved. */
+  renamesIn(channel: string): boolean {
+    return this.#renamed.some((pattern) => pattern.reaches([channel]));
+  }
+
   /** The old views, by channel, as they would be under the new names. */
   renamed(views: JsonObject): JsonObject {
     const root = this.#renames.length > 0 ? structuredClone(views) : views;
@@ -94,7 +101,10 @@ export class Gate {
         const filled = (path: string[], left = [...stars]): string[] =>
           path.map((step) => (step === "*" ? (left.shift() as string) : step));
         if (putIn(root, filled(rename.to), value)) rename.values++;
-        else putIn(root, filled(rename.from), value);
+        else {
+          rename.clashes++;
+          putIn(root, filled(rename.from), value);
+        }
       }
     }
     return root;
@@ -130,6 +140,9 @@ export class Gate {
       ),
       ...renames.flatMap(({ from, values }) =>
         values > 0 ? [] : `--rename found no ${from} that has moved, so it proves nothing`,
+      ),
+      ...this.#renames.flatMap(({ from, to, clashes }) =>
+        clashes > 0 ? `${toPointer(to)} was there already beside ${toPointer(from)}, so that is no rename` : [],
       ),
       ...(checkpoints > 0 ? [] : ["the two locks have no checkpoint in common, so nothing was compared"]),
     ];

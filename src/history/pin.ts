@@ -4,11 +4,13 @@ import { failureFindings } from "../judge/failure-findings.js";
 import { judge } from "../judge/judge.js";
 import { lastWords } from "../judge/last-words.js";
 import { checkVersion } from "../judge/lock-findings.js";
+import { itemsOf } from "../judge/tally-play.js";
 import { type Verdict, verdictOf } from "../judge/verdict.js";
 import { type Finding, WHOLE_SUITE } from "../model/finding.js";
 import type { Row } from "../model/observation.js";
-import type { Report } from "../model/report.js";
+import type { Draft } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
+import { account, passes, sumOf, totalsOf } from "../model/tally.js";
 import { checkingViews } from "../play/check-views.js";
 import { type Engine, type LiveEngine, lockAsEngine, withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
@@ -33,7 +35,7 @@ export interface Pin {
 }
 
 /** The pins of scenarios that played cleanly twice; or with no pins, what went wrong. */
-export interface Pinned extends Pick<Report, "findings" | "warnings" | "notVerified" | "scenarios" | "refused"> {
+export interface Pinned extends Pick<Draft, "findings" | "warnings" | "tally" | "scenarios" | "refused"> {
   pins?: Pin[];
 }
 
@@ -91,7 +93,7 @@ export async function playTwice(
   const first = await pass("first play", scenarios, (scenario) => playFirst(session, scenario, engine, spool));
   const [version, late] = [checkVersion(session.suite, engine.pool), await lastWords(session)];
   const failed = [...first, late, version]
-    .flatMap(({ findings }) => findings)
+    .flatMap(({ findings = [] }) => findings)
     .map((finding) =>
       finding.kind === "outcome"
         ? { ...finding, message: `${finding.message}.\n${WAYS_OUT}` }
@@ -103,7 +105,7 @@ export async function playTwice(
           },
     );
   if (failed.length > 0)
-    return { findings: failed, warnings: late.warnings, notVerified: version.notVerified, scenarios: [] };
+    return { findings: failed, warnings: late.warnings, tally: sumOf([version.tally]), scenarios: [] };
   const pins = first.map(({ pin }) => pin);
   const verdicts = await pass("second play", pins.toReversed(), (pin) => playAgain(pin, engine));
   const repro = session.commandLine(["selftest"], [engine.name]);
@@ -115,11 +117,13 @@ export async function playTwice(
     );
   const later = await lastWords(session);
   const findings = [...flaky, ...later.findings];
+  const amount = scenarios.reduce((sum, scenario) => sum + itemsOf(scenario), 0);
+  const tally = account({ amount, noun: "check" }, sumOf([version, ...verdicts].map((part) => part.tally)));
   return {
-    pins: findings.length === 0 ? pins : undefined,
+    pins: findings.length === 0 && passes(totalsOf(tally)) ? pins : undefined,
     findings,
     warnings: [...late.warnings, ...later.warnings],
-    notVerified: [version, ...verdicts].flatMap(({ notVerified }) => notVerified),
+    tally,
     scenarios: verdicts.map(({ result }) => result),
     refused:
       flaky.length > 0

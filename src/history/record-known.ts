@@ -1,7 +1,7 @@
 import { ratchetable } from "../compare/known.js";
 import { adding } from "../judge/draft-report.js";
 import { HarnessError } from "../model/harness-error.js";
-import type { KnownEntry, Report } from "../model/report.js";
+import type { Draft, KnownEntry } from "../model/report.js";
 import { byText, count } from "../model/words.js";
 import type { Session } from "../play/session.js";
 import { writeKnown } from "../suite/known-file.js";
@@ -12,7 +12,7 @@ const RECORDED_WHY = "Recorded with --record-known.";
  * Judges once with no `from` entries, writes one for each scenario that differs, and judges again by them.
  * Other kinds of entry stay, and so do those of engines and scenarios that were not played.
  */
-export async function recordingKnown<R extends Report>(session: Session, check: () => Promise<R>): Promise<R> {
+export async function recordingKnown<R extends Draft>(session: Session, check: () => Promise<R>): Promise<R> {
   const { suite, options } = session;
   if (options.shard)
     throw new HarnessError("--record-known writes one file for the whole suite. Run it without --shard.");

@@ -1,4 +1,4 @@
-import { differingChannels, sameRow } from "../compare/compare-checkpoints.js";
+import { channelsOf, sameRow } from "../compare/compare-checkpoints.js";
 import { diffValues } from "../compare/diff-values.js";
 import { reportedDifference } from "../compare/difference-list.js";
 import { byPattern } from "../compare/fold-paths.js";
@@ -53,7 +53,9 @@ async function movedBetween(was: PinnedCheckpoint, now: PinnedCheckpoint, gate: 
   const [before, after, moved] = [await was.load(), await now.load(), [] as Moved[]];
   const isStored = (channel: string): boolean =>
     before.has(channel) === was.digests.has(channel) && after.has(channel) === now.digests.has(channel);
-  const channels = differingChannels(was, now);
+  const channels = channelsOf(was, now).filter(
+    (channel) => was.digests.get(channel) !== now.digests.get(channel) || gate.renamesIn(channel),
+  );
   for (const channel of channels.filter((one) => !isStored(one)))
     moved.push({ path: [channel], kind: "unknown", expected: undefined, actual: undefined });
   const byChannel = (views: Views): JsonObject =>
@@ -83,9 +85,10 @@ async function summariseScenario({ scenario, was, now }: StoredPair, gate: Gate)
     const row = now.rows[index];
     if (!row) continue;
     checkpoints++;
-    const moved = sameRow(oldRow, row)
-      ? []
-      : await movedBetween(before.checkpoint(oldIndex, oldRow), after.checkpoint(index, row), gate);
+    const moved =
+      sameRow(oldRow, row) && ![...row.digests.keys()].some((channel) => gate.renamesIn(channel))
+        ? []
+        : await movedBetween(before.checkpoint(oldIndex, oldRow), after.checkpoint(index, row), gate);
     if (moved.length === 0) identical++;
     for (const [path, alike] of byPattern(moved, (one) => one.path)) {
       for (const kind of new Set(alike.map((one) => one.kind))) {

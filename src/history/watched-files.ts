@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, resolve, sep } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, resolve, sep } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import { engineSpec } from "../engines/engine-specs.js";
 import { Repository } from "../engines/repository.js";
 import { HarnessError } from "../model/harness-error.js";
 import { readConfig } from "../suite/config.js";
+import { isOfSuite, isSourceName } from "../suite/own-files.js";
 import { isBelow, SuiteFolder } from "../suite/suite-folder.js";
 
 /** With no git to ask, these are taken to be no sources. */
@@ -19,9 +20,19 @@ function foldersOf(folder: SuiteFolder, typed: readonly string[], repository: Re
   const specs = (typed.length > 0 ? typed : [...config.engines.keys()]).map((name) =>
     engineSpec(name, config, folder.root),
   );
-  const named = specs.flatMap(({ cwd, command, build = [], coverage }) =>
-    [...command, ...[build].flat().flatMap((line) => line.split(/[\s=]+/)), coverage?.root ?? "."]
-      .filter((word) => word && !word.startsWith("-") && (word.startsWith("..") || cwd !== folder.root))
+  const named = specs.flatMap(({ cwd, command, build = [], coverage, env = {} }) =>
+    [
+      ...command,
+      ...[build].flat().flatMap((line) => line.split(/[\s=]+/)),
+      coverage?.root ?? ".",
+      ...Object.values(env).flatMap((value) => value.split(delimiter)),
+    ]
+      .filter(
+        (word) =>
+          word &&
+          !word.startsWith("-") &&
+          (word.startsWith("..") || cwd !== folder.root || (isAbsolute(word) && isSourceName(word))),
+      )
       .map((word) => resolve(cwd, word))
       .filter((path) => existsSync(path) && path !== process.execPath),
   );
@@ -38,6 +49,7 @@ function foldersOf(folder: SuiteFolder, typed: readonly string[], repository: Re
 /** The files of a suite and its engines, but for what git ignores. */
 export class WatchedFiles {
   readonly folders: string[];
+  readonly #root: string;
   readonly #repository: Repository | undefined;
   readonly #watcher: FSWatcher;
 
@@ -55,12 +67,13 @@ export class WatchedFiles {
     const ignored = new Set(listed.map((name) => resolve(repository?.top ?? "", name)));
     const written = own.map((path) => resolve(path));
     this.#repository = repository;
+    this.#root = folder.root;
     this.folders = foldersOf(folder, engines, repository);
     const isIgnored = (path: string): boolean =>
       !this.folders.includes(resolve(path)) &&
       (ignored.has(resolve(path)) ||
         NEVER_SOURCE.test(basename(path)) ||
-        (!repository && USUAL_OUTPUT.test(basename(path))) ||
+        (!repository && USUAL_OUTPUT.test(basename(path)) && !isOfSuite(folder.root, resolve(path))) ||
         // A report is written under its name and a number, and then renamed.
         written.some(
           (name) =>
@@ -100,6 +113,10 @@ export class WatchedFiles {
     const inside = paths.filter((path) => this.#repository && isBelow(this.#repository.top, path));
     const ignored = inside.length > 0 ? this.#those(inside, ["check-ignore", "--stdin", "-z"], inside.join("\0")) : [];
     return paths.filter((path) => !ignored.includes(path));
+  }
+
+  mayBeSource(path: string): boolean {
+    return isSourceName(path) || isOfSuite(this.#root, path);
   }
 
   tracked(paths: readonly string[]): string[] {

@@ -1,7 +1,18 @@
 import { blankChannels, blankProblem } from "../compare/blank.js";
-import type { Finding } from "../model/finding.js";
+import { type Finding, isOpen } from "../model/finding.js";
 import { glob } from "../model/glob.js";
-import type { KnownUse, Remarks, Report, RuleState, ScenarioResult } from "../model/report.js";
+import type { Draft, Facts, KnownUse, Report, RuleState, ScenarioResult } from "../model/report.js";
+import {
+  differing,
+  partlyExcused,
+  passes,
+  sumOf,
+  type Tally,
+  type TallyPart,
+  totalsOf,
+  unchecked,
+  unclaimed,
+} from "../model/tally.js";
 import { byText, count, listSome } from "../model/words.js";
 
 function staleFinding({ entry, source, covers }: KnownUse, results: readonly ScenarioResult[]): Finding {
@@ -26,7 +37,7 @@ function staleFinding({ entry, source, covers }: KnownUse, results: readonly Sce
   return { scenario, engine, kind: "stale-known", message, source };
 }
 
-function staleFindings({ known = [], suite, shard, scenarios }: Report): Finding[] {
+function staleFindings({ known = [], suite, shard, scenarios }: Facts): Finding[] {
   const sawWholeSuite = !suite.selection && (shard?.index ?? 1) === 1;
   return known
     .filter(({ matched, played, covers }) => !matched && played === covers && (covers > 0 || sawWholeSuite))
@@ -41,9 +52,9 @@ function ruleState(rule: RuleState, citing: readonly ScenarioResult[]): RuleStat
   return has("skip") ? "skip" : has("known") ? "known" : "pass";
 }
 
-const blankOf = ({ blank = {} }: Report): string[] => blankChannels(Object.entries(blank));
+const blankOf = ({ blank = {} }: Facts): string[] => blankChannels(Object.entries(blank));
 
-function enginesComparedOnNothing(report: Report): string[] {
+function enginesComparedOnNothing(report: Facts): string[] {
   const { command, engines, scenarios, shard, viewsCompared } = report;
   if (command !== "run" && command !== "diff") return viewsCompared === 0 ? engines : [];
   const blank = shard ? [] : blankOf(report);
@@ -63,20 +74,8 @@ function enginesComparedOnNothing(report: Report): string[] {
   });
 }
 
-/** The verdict that a report's facts give, whatever its `ok` says. */
-export function isOk(report: Report): boolean {
-  const { findings, scenarios, checks = [], refused, shard, suite } = report;
-  return (
-    [...findings, ...staleFindings(report)].every(({ known }) => known) &&
-    [...scenarios, ...checks].every(({ status }) => status !== "fail") &&
-    refused === undefined &&
-    enginesComparedOnNothing(report).length === 0 &&
-    (blankOf(report).length === 0 || shard !== undefined || suite.selection !== undefined)
-  );
-}
-
 /** A difference that heals between two checkpoints passes. */
-function unseenSteps({ command, scenarios }: Report): string[] {
+function unseenSteps({ command, scenarios }: Facts): string[] {
   const steps = scenarios.flatMap((result) => (result.status === "fail" ? [] : (result.steps ?? [])));
   const [total = 0, compared = 0] = (["total", "compared"] as const).map((of) =>
     steps.reduce((sum, one) => sum + one[of], 0),
@@ -87,40 +86,74 @@ function unseenSteps({ command, scenarios }: Report): string[] {
   ];
 }
 
-/** The lines that follow from a report's facts. A merge draws them again from the whole. */
-export function drawnLines(report: Report): Remarks {
-  const { suite, shard, scenarios, unmatched = [], rules = [], campaign } = report;
+/** The part of the tally that follows from a report's facts. A merge draws it again from the whole. */
+function drawnTally(report: Facts): Tally {
+  const { suite, shard, scenarios, rules = [], campaign } = report;
   const played = new Set(scenarios.map(({ id }) => id)).size;
-  const anyCompared = scenarios.some(({ comparisons }) => comparisons > 0);
-  const notVerified = [
-    ...enginesComparedOnNothing(report).map((engine) => `${engine}: it was compared on nothing, so it cannot pass`),
-    ...(shard ? [] : blankOf(report)).map((channel) => `the channel "${channel}": ${blankProblem(channel)}`),
-    ...unseenSteps(report),
-    ...rules
-      .filter(({ cited }) => cited === 0)
-      .map(({ id, uncovered }) => `the rule ${id}: ${uncovered ?? "no scenario cites it"}`),
-    ...Object.entries(campaign?.ops ?? {}).flatMap(([op, { accepted }]) =>
-      accepted > 0 ? [] : `the op "${op}": it was never accepted`,
-    ),
-  ];
-  if (shard) notVerified.push(`the other shards: this is shard ${shard.index} of ${shard.count}`);
-  else if (suite.selection && played > 0 && played < suite.scenarios) {
-    notVerified.push(`${count(suite.scenarios - played, "scenario")} outside ${listSome(suite.selection)}`);
-  }
-  return {
-    warnings: anyCompared && !shard ? unmatched.map((rule) => `harness.json: ${rule} matched nothing.`) : [],
-    notVerified,
+  const unselected = !shard && suite.selection && played > 0 ? suite.scenarios - played : 0;
+  const blank = (channel: string): TallyPart => {
+    const line = `the channel "${channel}": ${blankProblem(channel)}`;
+    // A scenario that the filter leaves out may be the one in which the view is null.
+    return suite.selection ? partlyExcused(line) : unchecked(1, line);
   };
+  return sumOf([
+    ...enginesComparedOnNothing(report).map((engine) =>
+      unchecked(1, `${engine}: it was compared on nothing, so it cannot pass`),
+    ),
+    ...(shard ? [] : blankOf(report)).map(blank),
+    ...unseenSteps(report).map(unclaimed),
+    ...rules.map(
+      ({ id, cited, uncovered }) => cited === 0 && unclaimed(`the rule ${id}: ${uncovered ?? "no scenario cites it"}`),
+    ),
+    ...Object.entries(campaign?.ops ?? {}).map(
+      ([op, { accepted }]) => accepted === 0 && unclaimed(`the op "${op}": it was never accepted`),
+    ),
+    shard && partlyExcused(`the other shards: this is shard ${shard.index} of ${shard.count}`),
+    unselected > 0 && partlyExcused(`${count(unselected, "scenario")} outside ${listSome(suite.selection ?? [])}`),
+  ]);
 }
 
-/** Draws what follows from a report's facts, and puts it in an order that does not depend on how the work was split. */
-export function conclude(report: Report): Report {
+function drawnWarnings({ shard, scenarios, unmatched = [] }: Facts): string[] {
+  const anyCompared = scenarios.some(({ comparisons }) => comparisons > 0);
+  return anyCompared && !shard ? unmatched.map((rule) => `harness.json: ${rule} matched nothing.`) : [];
+}
+
+const linesOf = ({ gaps }: Tally): string[] => gaps.flatMap(({ line }) => line ?? []);
+
+/** The lines that `conclude` adds to those of the plays. */
+export const drawnLines = (report: Facts): string[] => [...drawnWarnings(report), ...linesOf(drawnTally(report))];
+
+/** A draft's whole tally. A finding fails it even where it is about no one thing that was counted, as a crash on exit is. */
+function wholeTally(draft: Draft, findings: readonly Finding[]): Tally {
+  const { tally, scenarios, checks = [], refused, shard } = draft;
+  const failures = Math.max(
+    findings.filter(isOpen).length,
+    [...scenarios, ...checks].filter(({ status }) => status === "fail").length,
+    Number(refused !== undefined),
+  );
+  const drawn = drawnTally(draft);
+  const isEmpty = tally.agreed + tally.differs + tally.gaps.length + failures + totalsOf(drawn).unchecked === 0;
+  return sumOf([
+    tally,
+    drawn,
+    tally.differs === 0 && differing(failures),
+    isEmpty && !shard && unchecked(1, "anything: the command had nothing to check"),
+  ]);
+}
+
+/**
+ * Gives a draft its verdict and its "Not verified", both from its tally. It also puts all in an order that does not
+ * depend on how the work was split.
+ */
+export function conclude(report: Draft): Report {
   const { engines } = report;
   const byEngine = (a: { engine: string }, b: { engine: string }): number =>
     engines.indexOf(a.engine) - engines.indexOf(b.engine);
   const findings = [...report.findings, ...staleFindings(report)];
-  const drawn = drawnLines(report);
-  const lines = (kind: keyof typeof drawn): string[] => [...new Set([...report[kind], ...drawn[kind]])].sort(byText);
+  const tally = wholeTally(report, findings);
+  const totals = totalsOf(tally);
+  const sorted = (lines: readonly string[]): string[] => [...new Set(lines)].sort(byText);
+  const own = { warnings: report.warnings, notVerified: linesOf(report.tally), tally: report.tally };
   const rules = report.rules?.map((rule) => {
     const citing = report.scenarios.filter((result) => result.rules?.includes(rule.id));
     return {
@@ -138,8 +171,9 @@ export function conclude(report: Report): Report {
   });
   return {
     ...report,
-    ok: isOk(report),
-    shard: report.shard && { ...report.shard, own: { warnings: report.warnings, notVerified: report.notVerified } },
+    ok: passes(totals),
+    tally: totals,
+    shard: report.shard && { ...report.shard, own },
     scenarios: report.scenarios.toSorted((a, b) => byText(a.id, b.id) || byEngine(a, b)),
     findings: findings.sort(
       (a, b) => byText(a.scenario, b.scenario) || (report.against === undefined ? byEngine(a, b) : 0),
@@ -147,7 +181,7 @@ export function conclude(report: Report): Report {
     known: report.known?.length ? report.known : undefined,
     rules,
     unmatched: report.unmatched?.length ? report.unmatched : undefined,
-    warnings: lines("warnings"),
-    notVerified: lines("notVerified"),
+    warnings: sorted([...report.warnings, ...drawnWarnings(report)]),
+    notVerified: sorted(linesOf(tally)),
   } as Report;
 }

@@ -1,7 +1,8 @@
 import { digestOfText } from "../json/node-digest.js";
 import { ruleOf } from "../model/channel-rules.js";
 import type { Row } from "../model/observation.js";
-import type { CommandName, Report, ReportOf } from "../model/report.js";
+import type { CommandName, Draft, DraftOf } from "../model/report.js";
+import { sumOf, type TallyPart } from "../model/tally.js";
 import type { Session } from "../play/session.js";
 
 function digestOfRows(rows: readonly Row[]): string {
@@ -31,7 +32,7 @@ export function draftReport<Command extends CommandName>(
   session: Session,
   command: Command,
   engines: string[],
-): ReportOf<Command> {
+): DraftOf<Command> {
   const { suite, options } = session;
   const selection = [...(options.scenarios ?? []), ...(options.rule ?? []).map((id) => `--rule ${id}`)];
   const { rules, gaps } = suite.ruleBook;
@@ -40,7 +41,6 @@ export function draftReport<Command extends CommandName>(
   return {
     derived: derived.length > 0 ? derived : undefined,
     format: 1,
-    ok: false,
     command,
     suite: {
       digest: suiteDigest(session),
@@ -56,28 +56,20 @@ export function draftReport<Command extends CommandName>(
     rules: judgesRules ? rules.map((rule) => ({ ...rule, engines: {} })) : undefined,
     unmatched: undefined,
     warnings: [...suite.folder.problems.warnings, ...gaps.map(({ place, message }) => `${place}: ${message}`)],
-    notVerified: [],
-  } as ReportOf<Command>;
+    tally: sumOf([]),
+  } as DraftOf<Command>;
 }
 
-/** The report with these findings and lines after its own. */
-export function adding<R extends Report>(
-  report: R,
-  ...additions: Partial<Pick<Report, "findings" | "warnings" | "notVerified">>[]
-): R {
-  return addingAll(report, additions);
-}
+/** What one piece of work adds to a report. */
+export type Addition = Partial<Pick<Draft, "findings" | "warnings">> & { tally?: TallyPart };
 
-export function addingAll<R extends Report>(
-  report: R,
-  additions: readonly Partial<Pick<Report, "findings" | "warnings" | "notVerified">>[],
-): R {
-  const all = [report, ...additions];
+export function adding<D extends Draft>(draft: D, ...additions: (Addition | readonly Addition[])[]): D {
+  const all = [draft, ...additions.flat()];
   return {
-    ...report,
+    ...draft,
     findings: all.flatMap(({ findings = [] }) => findings),
     warnings: all.flatMap(({ warnings = [] }) => warnings),
-    notVerified: all.flatMap(({ notVerified = [] }) => notVerified),
+    tally: sumOf(all.map(({ tally }) => tally)),
   };
 }
 

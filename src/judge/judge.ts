@@ -12,7 +12,7 @@ import { addFailure, emptyPlay, type Play } from "../play/play-alone.js";
 import { type ComparedEngines, playTogether, ROLES, type Role, type SideBySide } from "../play/play-together.js";
 import type { PlayOptions } from "../play/player.js";
 import { failureFinding, labelDue } from "./failure-findings.js";
-import { ViewTallier, type ViewTally } from "./view-tally.js";
+import { ViewMarker, type ViewMarks } from "./view-marks.js";
 import { voteOnConduct } from "./vote.js";
 
 const MAX_CAVEATS = 10;
@@ -28,17 +28,21 @@ export interface Comparison {
   between?: readonly number[];
 }
 
+/** Each holds the indices of commands, with -1 for the start. */
+export type Asserted = Record<"checked" | "leftOut", Set<number>>;
+
 /** All that one play of a comparison showed. */
 export interface Judgement {
   comparison: Comparison;
   /** In the order of play. */
   findings: Finding[];
   plays: Record<Role, Play>;
-  views: ViewTally;
+  views: ViewMarks;
   caveats: Set<string>;
   /** Outcomes compared, and assertions checked. */
   assertions: number;
-  uncheckedExpects: number;
+  /** What became of the scenario's own `expect` ops, refusals and reloads. */
+  asserted: Asserted;
   /** After how many steps the views were compared. */
   comparedSteps: number;
 }
@@ -52,23 +56,23 @@ class Judge {
   readonly findings: Finding[] = [];
   readonly #comparison: Comparison;
   readonly #plays = { expected: emptyPlay(), actual: emptyPlay() };
-  readonly #views: ViewTallier;
+  readonly #views: ViewMarker;
   readonly #caveats = new Set<string>();
   /** For each finding, how many checkpoints came before it. */
   readonly #reached: number[] = [];
   #assertions = 0;
-  #uncheckedExpects = 0;
+  readonly #asserted: Asserted = { checked: new Set(), leftOut: new Set() };
   #lastMove = 0;
   #comparedSteps = 0;
   #dissent: string | undefined;
 
   constructor(comparison: Comparison) {
     this.#comparison = comparison;
-    this.#views = new ViewTallier(comparison.engines, comparison.allowances);
+    this.#views = new ViewMarker(comparison.engines, comparison.allowances);
   }
 
   get judgement(): Judgement {
-    const { tally } = this.#views;
+    const { marked } = this.#views;
     const labelled = (finding: Finding, i: number): Finding =>
       ({
         ...finding,
@@ -78,10 +82,10 @@ class Judge {
       comparison: this.#comparison,
       findings: this.findings.map(labelled),
       plays: this.#plays,
-      views: { ...tally, dissent: tally.dissent ?? this.#dissent },
+      views: { ...marked, dissent: marked.dissent ?? this.#dissent },
       caveats: this.#caveats,
       assertions: this.#assertions,
-      uncheckedExpects: this.#uncheckedExpects,
+      asserted: this.#asserted,
       comparedSteps: this.#comparedSteps,
     };
   }
@@ -100,8 +104,13 @@ class Judge {
             ...failureFinding(scenario, engines[role]?.name ?? "", seen),
             alone: voteOnConduct(engines, together),
           });
-      } else if (role === "actual" && seen.kind === "expect" && !seen.checked) this.#uncheckedExpects++;
-      else if (role === "actual" && (seen.kind === "outcome" || seen.kind === "expect")) this.#assertions++;
+      }
+      if (role !== "actual" || seen.kind === "pinned") continue;
+      if (seen.kind === "expect" && !seen.checked) this.#asserted.leftOut.add(seen.at.command);
+      else if (["failure", "outcome", "expect", "reloaded"].includes(seen.kind)) {
+        this.#asserted.checked.add(seen.at.command);
+        if (seen.kind === "outcome" || seen.kind === "expect") this.#assertions++;
+      }
     }
   }
 
@@ -112,6 +121,7 @@ class Judge {
     { outcome, request, at }: ObservedOutcome,
   ): boolean {
     this.#assertions++;
+    this.#asserted.checked.add(at.command);
     if (theirs.ok ? outcome.ok : !outcome.ok && outcome.reason === theirs.reason) return true;
     const { scenario, engines } = this.#comparison;
     const message = `${request} was ${outcomeText(outcome)}, but on ${engines.expected?.name} it was ${outcomeText(theirs)}`;

@@ -1,9 +1,9 @@
 import { WHOLE_SUITE } from "../model/finding.js";
-import type { Report } from "../model/report.js";
+import type { Draft } from "../model/report.js";
 import type { Session } from "../play/session.js";
 
 /** Ends the engines, and says what they did after their last reply. */
-export async function lastWords(session: Session): Promise<Pick<Report, "findings" | "warnings">> {
+export async function lastWords(session: Session): Promise<Pick<Draft, "findings" | "warnings">> {
   await session.closeEngines();
   const late = [...session.usedPools].flatMap((pool) =>
     pool.takeLateFaults().map(({ fault, log }) => ({

@@ -1,11 +1,12 @@
 import type { EnginePool } from "../engines/engine-pool.js";
 import { type Finding, WHOLE_SUITE } from "../model/finding.js";
-import type { Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
+import { unclaimed } from "../model/tally.js";
 import { labelsOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import { type LockEntry, lockFileOf, orphanIds } from "../suite/lock.js";
 import type { Suite } from "../suite/suite.js";
+import type { Addition } from "./draft-report.js";
 
 function labelsMatch(scenario: Scenario, { rows }: LockEntry): boolean {
   const labels = labelsOf(scenario);
@@ -42,21 +43,16 @@ export function orphanFindings(session: Session, engine: string): Finding[] {
 }
 
 /** Holds an engine that has answered to the suite's `version`. */
-export function checkVersion(
-  { config }: Suite,
-  { spec, info, answered }: EnginePool,
-): Pick<Report, "findings" | "notVerified"> {
+export function checkVersion({ config }: Suite, { spec, info, answered }: EnginePool): Addition {
   const { version, file } = config;
   const [engine, implemented] = [spec.name, info?.implements];
-  if (version === undefined || !answered || implemented === version) return { findings: [], notVerified: [] };
+  if (version === undefined || !answered || implemented === version) return {};
   if (implemented === undefined)
     return {
-      findings: [],
-      notVerified: [`${engine}: that it implements version ${version}; its \`initialize\` gives no "implements"`],
+      tally: unclaimed(`${engine}: that it implements version ${version}; its \`initialize\` gives no "implements"`),
     };
   const message = `the engine implements version ${implemented}, but the suite is version ${version}. Bring the engine up to date, or use the suite of its version`;
   return {
     findings: [{ scenario: WHOLE_SUITE, engine, kind: "lock", message, source: file?.line(["version"]) }],
-    notVerified: [],
   };
 }

@@ -1,11 +1,12 @@
 import type { Row } from "../model/observation.js";
-import type { Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Step } from "../model/step.js";
+import { agreed, differing } from "../model/tally.js";
 import { type Engine, edited, lockAsEngine } from "../play/engine.js";
 import { flatMapSteps, type PlanEdit } from "../play/plan-edits.js";
 import type { Session } from "../play/session.js";
 import { allowancesOf } from "./allowances.js";
+import type { Addition } from "./draft-report.js";
 import { AT_FIRST_FINDING, judge } from "./judge.js";
 
 /** One command to do without, and the rows of the scenario that has it. */
@@ -54,22 +55,22 @@ async function isNoticed(
 }
 
 /** Plays a scenario without one command, or with one tick fewer, and says so if the suite would not miss it. */
-export async function tryWithout(
-  session: Session,
-  audited: AuditedCommand,
-  engine: Engine,
-): Promise<Partial<Pick<Report, "findings" | "warnings">>> {
+export async function tryWithout(session: Session, audited: AuditedCommand, engine: Engine): Promise<Addition> {
   const { scenario, index } = audited;
   const command = scenario.commands[index];
   const nudges = command?.kind === "tick" && command.times > 1;
-  if (nudges && (await isNoticed(session, audited, engine, oneTickShort(index)))) return {};
+  if (nudges && (await isNoticed(session, audited, engine, oneTickShort(index)))) return { tally: agreed(1) };
   const source = scenario.source(index);
   if (await isNoticed(session, audited, engine, dropping(index)))
-    return nudges ? { warnings: [`${source}: with one tick fewer here, no digest and no outcome moves.`] } : {};
+    return {
+      tally: agreed(1),
+      warnings: nudges ? [`${source}: with one tick fewer here, no digest and no outcome moves.`] : [],
+    };
   const what = command?.kind === "engine" ? `the command "${command.op}"` : "this tick";
   const message = `without ${what}, no outcome moves, and no view but within its tolerance, so an engine that ignored it would pass. Add a checkpoint after it, show its effect in a view, or remove it`;
   const repro = session.commandLine(["audit", scenario.id], [engine.name]);
   return {
+    tally: differing(1),
     findings: [
       { scenario: scenario.id, engine: engine.name, kind: "survivor", message, command: index, source, repro },
     ],

@@ -4,7 +4,7 @@ import type { Json } from "../json/json.js";
 import type { Turn } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { clip } from "../model/words.js";
-import { checkpointsOf } from "../play/plan.js";
+import { checkpointsIn, planOf } from "../play/plan.js";
 
 const TURNS_BEFORE = 100;
 const TURNS_AFTER = 100;
@@ -14,7 +14,7 @@ const MAX_TURN_LENGTH = 8000;
 function typedBefore(scenario: Scenario, labels: ReadonlySet<string>): Map<string, string> {
   const typed = new Map<string, string>();
   let next = 0;
-  for (const { label, at } of checkpointsOf(scenario)) {
+  for (const { label, at } of checkpointsIn(planOf(scenario))) {
     const lines = scenario.commands.slice(next, labels.has(label) ? at.command + 1 : 0).flatMap((command) => {
       if (command.kind !== "engine") return [];
       const [only, ...more] = Object.values(command.args);

@@ -1,10 +1,11 @@
 import type { Finding } from "../model/finding.js";
 import type { KnownEntry, ScenarioResult, Status } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
-import { count } from "../model/words.js";
-import { labelsOf, movesOf } from "../play/plan.js";
+import { excused, sumOf, type Tally, totalsOf, unchecked } from "../model/tally.js";
+import { checkpointsIn, labelsOf, movesOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import type { Judgement } from "./judge.js";
+import { itemsOf, tallyOfPlay } from "./tally-play.js";
 import { withTyped } from "./transcript.js";
 
 /** All that one scenario on one engine adds to a report. */
@@ -12,7 +13,7 @@ export interface Verdict {
   result: ScenarioResult;
   findings: Finding[];
   warnings: string[];
-  notVerified: string[];
+  tally: Tally;
   /** The entries of known.json that matched. Nothing, where the scenario was not played. */
   matched?: Set<KnownEntry>;
   /** The entries of which the play could not tell, for want of stored values. */
@@ -28,10 +29,9 @@ function baseResult(
   scenario: Scenario,
   engine: string,
   findings: Finding[],
-  compared: boolean,
+  checkpoints: number,
   comparisons: number,
 ): ScenarioResult {
-  const checkpoints = compared ? labelsOf(scenario).length : 0;
   const rules = scenario.rules.length > 0 ? scenario.rules : undefined;
 
   return {
@@ -49,15 +49,12 @@ function citingRules({ rules }: Scenario, findings: readonly Finding[]): Finding
   return findings.map((finding) => ({ ...finding, rules: rules.length > 0 ? rules : undefined, mismatch: undefined }));
 }
 
-/** For a scenario that was not played. */
+/** For a scenario that was not played. It is unchecked where a finding says why, and otherwise excused. */
 export function unplayed(scenario: Scenario, engine: string, findings: Finding[], why: string): Verdict {
-  const result = baseResult(scenario, engine, findings, scenario.locked, 0);
-  return {
-    result,
-    findings: citingRules(scenario, findings),
-    warnings: [],
-    notVerified: [`${scenario.id} on ${engine}: ${why}`],
-  };
+  const result = baseResult(scenario, engine, findings, scenario.locked ? labelsOf(scenario).length : 0, 0);
+  const gap = findings.length > 0 ? unchecked : excused;
+  const tally = sumOf([gap(itemsOf(scenario), `${scenario.id} on ${engine}: ${why}`)]);
+  return { result, findings: citingRules(scenario, findings), warnings: [], tally };
 }
 
 export function skipped(session: Session, scenario: Scenario, engine: string, why: string): Verdict {
@@ -67,15 +64,13 @@ export function skipped(session: Session, scenario: Scenario, engine: string, wh
   return { ...verdict, result: { ...verdict.result, skipped: why } };
 }
 
-function resultOf({ comparison, views, assertions, comparedSteps }: Judgement, findings: Finding[]): ScenarioResult {
+function resultOf(
+  { comparison, views, assertions, comparedSteps }: Judgement,
+  findings: Finding[],
+  labels: string[],
+): ScenarioResult {
   const { scenario, engines } = comparison;
-  const result = baseResult(
-    scenario,
-    engines.actual.name,
-    findings,
-    engines.expected !== undefined,
-    views.comparisons + assertions,
-  );
+  const result = baseResult(scenario, engines.actual.name, findings, labels.length, views.comparisons + assertions);
   const channels = [...views.marks].map(([channel, marks]) => {
     const open = findings.some((finding) => finding.kind === "view" && finding.channel === channel && !finding.known);
     return [channel, (open ? marks : marks.replaceAll("x", "k")).padEnd(result.checkpoints, "-")];
@@ -86,7 +81,7 @@ function resultOf({ comparison, views, assertions, comparedSteps }: Judgement, f
     status: comparedNoView ? "skip" : result.status,
     agreed: views.agreed,
     steps: result.checkpoints > 0 ? { total: movesOf(scenario), compared: comparedSteps } : undefined,
-    labels: views.agreed < result.checkpoints ? labelsOf(scenario) : undefined,
+    labels: views.agreed < result.checkpoints ? labels : undefined,
     channels: Object.fromEntries(channels),
     tolerated: views.tolerated || undefined,
     transcript: views.transcript && withTyped(scenario, views.transcript),
@@ -95,21 +90,21 @@ function resultOf({ comparison, views, assertions, comparedSteps }: Judgement, f
 
 /** `findings` are the judgement's, as the later stages have left them. */
 export function verdictOf(judgement: Judgement, findings = judgement.findings): Verdict {
-  const { comparison, views, plays, caveats, uncheckedExpects } = judgement;
-  const { scenario, engines } = comparison;
-  const [engine, result, reached] = [engines.actual.name, resultOf(judgement, findings), plays.actual.rows.length];
-  const here = `${scenario.id} on ${engine}`;
-  const unlisted = plays.expected.unlisted + plays.actual.unlisted;
-  const notVerified = [
-    ...[...views.leftOut].map(
-      (channel) => `${engine}: the channel "${channel}", which an engine's "channels" leaves out`,
-    ),
-    ...[...caveats].map((caveat) => `${here}: a checkpoint has the caveat "${caveat}"`),
-    reached < result.checkpoints &&
-      `${here}: ${count(result.checkpoints - reached, "checkpoint")} never reached, from ${result.labels?.[reached]} on`,
-    unlisted > 0 && `${here}: ${count(unlisted, "more failure")}, which are not listed`,
-    uncheckedExpects > 0 && `${here}: ${count(uncheckedExpects, '"expect" op')} on channels that it takes no part in`,
-  ].filter((line) => line !== false);
-  const dissent = `${scenario.id}: ${engines.third?.name} stands alone ${views.dissent}, where ${engines.expected?.name} and ${engine} agree. A third engine is not judged; to judge it, name it second.`;
-  return { result, findings: citingRules(scenario, findings), warnings: views.dissent ? [dissent] : [], notVerified };
+  const { comparison, views } = judgement;
+  const { scenario, engines, plan } = comparison;
+  const labels = !engines.expected
+    ? []
+    : plan
+      ? Array.from(checkpointsIn(plan()), ({ label }) => label)
+      : labelsOf(scenario);
+  const result = resultOf(judgement, findings, labels);
+  const tally = tallyOfPlay(judgement, findings, labels, Object.values(result.channels ?? {}));
+  const dissent = `${scenario.id}: ${engines.third?.name} stands alone ${views.dissent}, where ${engines.expected?.name} and ${engines.actual.name} agree. A third engine is not judged; to judge it, name it second.`;
+  return {
+    // A scenario with something unchecked has not passed, though no finding may say why.
+    result: totalsOf(tally).unchecked > 0 ? { ...result, status: "fail" } : result,
+    findings: citingRules(scenario, findings),
+    warnings: views.dissent ? [dissent] : [],
+    tally,
+  };
 }

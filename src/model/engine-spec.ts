@@ -9,6 +9,17 @@ export interface CoverageSpec {
   report?: string | string[];
 }
 
+/** A checkout of a commit. */
+export interface Revision {
+  commit: string;
+  /** The top of the user's work tree, and the names below that which are taken from there and not from the commit. */
+  top: string;
+  taken: string[];
+  /** Where the checkout and its suite lie. */
+  tree: string;
+  suite: string;
+}
+
 /** How to start an engine. */
 export interface EngineSpec {
   /** Its name in harness.json, else its command line as typed. */
@@ -34,8 +45,7 @@ export interface EngineSpec {
   streams?: string[];
   /** As harness.json has it, or as its command line shows. */
   coverage?: CoverageSpec;
-  /** The commit that it was checked out from, where that and its suite lie, and a file that says that it has been built. */
-  revision?: { commit: string; tree: string; suite: string; builtMark: string };
+  revision?: Revision;
   /** For an adapter of ours: prints what `fuzz` draws from where the suite has no schema.json. */
   schemaCommand?: string[];
   /** What to add when its program is not found. */

@@ -74,6 +74,7 @@ export type Observation =
   | ObservedOutcome
   | Failure
   | { kind: "expect"; at: Place; path: string; checked: boolean }
+  | { kind: "reloaded"; at: Place }
   | { kind: "save"; at: Place; data: string }
   | { kind: "notes"; at: Place; notes: Note[]; dropped?: number }
   | { kind: "screenshot"; at: Place; label: string; picture: Picture };

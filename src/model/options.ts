@@ -23,6 +23,8 @@ export interface Options {
   timeout?: number;
   /** A file for everything that is sent and received. */
   trace?: string;
+  /** For `NAME@REV` and `bisect`: files and folders to take from the work tree. */
+  with?: string[];
   /** Ends the engines, and rejects with the signal's reason. */
   signal?: AbortSignal;
 }

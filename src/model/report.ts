@@ -1,5 +1,7 @@
 import type { Case, Finding, FindingKind, SavedFinding } from "./finding.js";
 import type { LockSummary } from "./lock-summary.js";
+import type { LogRows } from "./log-rows.js";
+import type { Tally, Totals } from "./tally.js";
 
 export type Status = "pass" | "fail" | "known" | "skip";
 
@@ -141,8 +143,8 @@ export interface SavedReport {
   shard?: Shard & {
     /** The name and version that each engine gave. */
     engines?: Record<string, string>;
-    /** The lines that the plays gave, without those that a merge draws again from the whole. */
-    own?: Remarks;
+    /** What the plays gave, without all that a merge draws again from the whole. */
+    own?: Remarks & { tally?: Tally };
   };
   /** The engines that were judged, and the engine that they were compared with where it was not the lock. */
   engines: string[];
@@ -166,10 +168,18 @@ export interface SavedReport {
   /** Of `update` and `changes`. In the JSON of `changes`, its `fields` stand as `changes`. */
   summary?: LockSummary;
   /** `range` is the commits that may be the first, where those that were `skipped` leave more than one. */
-  bisect?: { firstBad?: string; subject?: string; range?: string[]; skipped: string[] };
+  bisect?: {
+    firstBad?: string;
+    firstGood?: string;
+    wasMended?: true;
+    subject?: string;
+    range?: string[];
+    skipped: string[];
+  };
   imported?: { files: string[]; commands: number; ticks: number };
   /** Of `compare`: whether two play logs had the same inputs, and the ticks between which the logs part. */
   logs?: { inputs?: { same: boolean; text: string }; lastAgreed?: number; firstDiffers?: number };
+  rows?: LogRows;
   /** Why `update` wrote nothing. */
   refused?: string;
   campaign?: Campaign;
@@ -178,6 +188,8 @@ export interface SavedReport {
   written?: Written[];
   audit?: { tried: number; total: number };
   lines?: { run: number; total: number; unrun: UnrunCode[] };
+  /** What became of all that the command was asked to check. */
+  tally?: Totals;
   warnings: string[];
   notVerified: string[];
 }
@@ -187,25 +199,30 @@ export interface Remarks {
   notVerified: string[];
 }
 
-type Members = Omit<SavedReport, "findings"> & { findings: Finding[] };
-type Always = "format" | "ok" | "command" | "suite" | "engines" | "scenarios" | "findings" | "warnings" | "notVerified";
+type Members = Omit<SavedReport, "findings" | keyof Conclusion> & { findings: Finding[] };
+type Always = "format" | "command" | "suite" | "engines" | "scenarios" | "findings" | "warnings";
 type ReportCase<Command extends CommandName, Optional extends keyof Members> = { command: Command } & Case<
   Members,
   Always,
   Optional | "blank" | "shard" | "faults" | "derived"
 >;
 
-/** What each command gives. */
-export type Report =
+/** What each command finds out. */
+export type Facts =
   | ReportCase<"run" | "diff", "against" | "known" | "rules" | "unmatched" | "explain">
   | ReportCase<"update", "changes" | "summary" | "refused" | "unmatched">
   | ReportCase<"changes", "summary" | "against">
   | ReportCase<"bisect", "bisect">
   | ReportCase<"import", "imported" | "against" | "changes" | "summary" | "refused" | "unmatched" | "viewsCompared">
-  | ReportCase<"compare", "logs" | "against" | "viewsCompared">
+  | ReportCase<"compare", "logs" | "rows" | "against" | "viewsCompared">
   | ReportCase<"validate", never>
   | ReportCase<"selftest", "checks">
   | ReportCase<"fuzz" | "shrink", "against" | "campaign" | "written" | "viewsCompared">
   | ReportCase<"audit", "audit" | "lines">;
 
-export type ReportOf<Command extends CommandName> = Report & { command: Command };
+/** What a command hands in. It has no verdict, since only `conclude` gives one. */
+export type Draft = Facts & { tally: Tally };
+export type DraftOf<Command extends CommandName> = Draft & { command: Command };
+
+type Conclusion = Pick<SavedReport, "ok" | "tally" | "notVerified">;
+export type Report = Facts & Conclusion;

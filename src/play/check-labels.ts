@@ -1,6 +1,6 @@
 import { MAX_CHECKPOINTS } from "../model/scenario.js";
 import type { FiledScenario } from "../suite/read-scenarios.js";
-import { checkpointsOf } from "./plan.js";
+import { checkpointsIn, planOf } from "./plan.js";
 
 /** Adds a problem to the scenario's file for each repeated label, and for too many checkpoints. */
 export function checkLabels(scenario: FiledScenario): void {
@@ -13,7 +13,7 @@ export function checkLabels(scenario: FiledScenario): void {
   );
   const seen = new Set<string>();
   let total = 0;
-  for (const { label, at } of checkpointsOf(scenario)) {
+  for (const { label, at } of checkpointsIn(planOf(scenario))) {
     if (++total > MAX_CHECKPOINTS) {
       file.problem(
         pathOf(at.command),

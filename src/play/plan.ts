@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json/json.js";
 import type { Command, Script, Start, TickCommand } from "../model/scenario.js";
-import { type Place, type RequestStep, START, type Step } from "../model/step.js";
+import { type Place, type Plan, type RequestStep, START, type Step } from "../model/step.js";
 
 function startStep({ fixture, options, refusal }: Start, at: Place, locked: true | undefined): RequestStep {
   return {
@@ -33,7 +33,9 @@ export function* planOf({ start, commands, checkpointEvery, outcomes }: Script):
   yield startStep(start, at, locked);
   if (start.refusal) return;
   yield checkpoint("start", at);
-  const labelBySteps = commands.some((command) => command.kind === "tick" && !Number.isInteger(command.dt));
+  const labelBySteps = commands.some(
+    (command) => command.kind === "tick" && !(Number.isInteger(command.dt) && command.dt > 0),
+  );
   const everyTicks = typeof checkpointEvery === "number" ? checkpointEvery : undefined;
   let elapsed = 0;
   let turns = 0;
@@ -83,9 +85,9 @@ export function* planOf({ start, commands, checkpointEvery, outcomes }: Script):
   yield checkpoint("final", at);
 }
 
-/** The checkpoints that a scenario will record. */
-export function* checkpointsOf(script: Script): Generator<{ label: string; at: Place }> {
-  for (const step of planOf(script)) if (step.kind === "look" && step.purpose === "checkpoint") yield step;
+/** The checkpoints that a plan records. */
+export function* checkpointsIn(plan: Plan): Generator<{ label: string; at: Place }> {
+  for (const step of plan) if (step.kind === "look" && step.purpose === "checkpoint") yield step;
 }
 
 /** How many steps a scenario has after its start. */
@@ -100,7 +102,7 @@ export function movesOf({ start, commands }: Script): number {
 const labelsByScript = new WeakMap<Script, string[]>();
 
 export function labelsOf(script: Script): string[] {
-  const labels = labelsByScript.get(script) ?? Array.from(checkpointsOf(script), ({ label }) => label);
+  const labels = labelsByScript.get(script) ?? Array.from(checkpointsIn(planOf(script)), ({ label }) => label);
   labelsByScript.set(script, labels);
   return labels;
 }

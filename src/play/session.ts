@@ -7,6 +7,7 @@ import { asRevision, revisionSpec } from "../engines/revisions.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { CompareOptions, Observed, Progress } from "../model/options.js";
+import type { TallyPart } from "../model/tally.js";
 import { listSome } from "../model/words.js";
 import { Trace } from "../rpc/trace.js";
 import { type Lock, readLock, refuseConflicts } from "../suite/lock.js";
@@ -25,6 +26,8 @@ export interface SessionOptions extends CompareOptions, Observed {
   drift?: boolean;
   /** The ids of scenarios to play before the others. */
   first?: ReadonlySet<string>;
+  /** Is asked as the command ends, for what the caller knows that it has missed. */
+  lastGaps?: () => TallyPart;
 }
 
 /** What a command reads before it starts. A command that needs no lock is not held up by a bad one. */
@@ -146,7 +149,13 @@ export class Session {
     const { name, revision } = asRevision(typed, config) ?? {};
     if (name === undefined || revision === undefined) return engineSpec(typed, config, folder.root, timeout);
     const repository = Repository.neededFor(`--engine ${typed}`, folder.root);
-    return revisionSpec(repository, { name, shownName: typed, commit: repository.commitOf(revision), timeout });
+    return revisionSpec(repository, {
+      name,
+      shownName: typed,
+      commit: repository.commitOf(revision),
+      timeout,
+      with: this.options.with,
+    });
   }
 
   /** An engine by its name, by that and a revision, or by its command line. */
@@ -178,6 +187,10 @@ export class Session {
     const { typedEngines } = this;
     const typed = typedEngines.length > 0 ? typedEngines : [...engines.keys()].filter((name) => name !== reference);
     const names = reference !== undefined && typedEngines.length <= 1 ? [reference, ...typed] : typed;
+    if (typedEngines.length === 1 && typedEngines[0] === reference)
+      throw new HarnessError(
+        `${reference} is the reference, so it would only be held against itself. Name the expectation too, as in --engine ${shellWord(`${reference}@HEAD`)} --engine ${shellWord(reference ?? "")}.`,
+      );
     if (names.length === 2 || (names.length === most && typedEngines.length > 0)) return names;
     const third = most === 3 ? " A third --engine says which of the two stands alone." : "";
     throw new HarnessError(`Name two engines: --engine A --engine B, where A is the expectation.${third}`);
@@ -225,6 +238,8 @@ export class Session {
     const { suite, timeout, every } = this.options;
     const flags = engines.flatMap((engine) => (engine.startsWith("-") ? `--engine=${engine}` : ["--engine", engine]));
     if (suite !== undefined) flags.push("--suite", suite);
+    if (engines.some((engine) => asRevision(engine, this.suite.config)))
+      for (const path of this.options.with ?? []) flags.push("--with", path);
     if (timeout !== undefined) flags.push("--timeout", String(timeout));
     if (every !== undefined && /^(diff|explain|selftest)$/.test(words[0] ?? "")) flags.push("--every", String(every));
     return ["harness", ...words.map(asArgument), ...flags, ...more].map(shellWord).join(" ");

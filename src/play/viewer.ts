@@ -210,6 +210,7 @@ export class Viewer {
       return failure ? [observed, failure] : [observed];
     }
     if (step.purpose === "before-reload") this.#beforeReload = views;
-    return step.purpose === "after-reload" ? reloadFailures(this.#beforeReload, views, at, this.#viewing) : [];
+    if (step.purpose !== "after-reload") return [];
+    return [{ kind: "reloaded", at }, ...reloadFailures(this.#beforeReload, views, at, this.#viewing)];
   }
 }

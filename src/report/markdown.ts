@@ -1,8 +1,9 @@
 import type { Inside } from "../model/evidence.js";
 import type { Report, ScenarioResult } from "../model/report.js";
 import { type FindingText, findingText, gridLines } from "./finding-text.js";
-import { evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
+import { type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
 import { changeTexts, closingLines } from "./lock-summary-text.js";
+import { partingTexts } from "./log-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, resultKey, resultsByKey, type Story, storiesOf } from "./stories.js";
 import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, title, unrunLines } from "./summary.js";
@@ -74,13 +75,16 @@ function transcript({ transcript: turns = [], engine }: ScenarioResult, against:
     : `<details><summary>Transcripts, turn by turn</summary>\n\n${bounded(parts, "\n\n")}\n\n</details>`;
 }
 
+const evidence = ({ name, text: first, lines }: EvidenceText): string =>
+  blocks([`**${name}:** ${text(first)}`, lines.length > 0 ? fenced(lines.join("\n")) : ""]);
+
+const next = (commands: readonly string[]): string =>
+  commands.length > 0 ? `Next:\n\n${fenced(commands.join("\n"))}` : "";
+
 function inside(found: Inside): string {
   const suspects = (found.suspects ?? []).map((suspect) => [suspectPlace(suspect), suspect.text, suspect.why]);
   return blocks([
-    ...evidenceTexts(found).flatMap(({ name, text: first, lines }) => [
-      `**${name}:** ${text(first)}`,
-      lines.length > 0 ? fenced(lines.join("\n")) : "",
-    ]),
+    ...evidenceTexts(found).map(evidence),
     table(["suspect", "line", "why"], suspects),
     list(lackedLines(found)),
   ]);
@@ -93,7 +97,7 @@ function story(one: Story): string {
     ...one.texts.map(finding),
     inside(one.texts[0]?.finding ?? {}),
     others ? `Also in ${text(others)}` : "",
-    one.next.length > 0 ? `Next:\n\n${fenced(one.next.join("\n"))}` : "",
+    next(one.next),
   ]);
 }
 
@@ -105,7 +109,7 @@ export function renderMarkdown(report: Report): string {
     return [story(one), result ? transcript(result, against) : ""].filter(Boolean);
   });
   const byStatus = scenarios.toSorted((a, b) => Number(a.status === "pass") - Number(b.status === "pass"));
-  const { summary } = report;
+  const { summary, rows } = report;
   const changed = summary
     ? [
         ...changeTexts(summary, 5).map(({ heading, lines }) => blocks([`**${text(heading)}**`, list(lines)])),
@@ -117,7 +121,9 @@ export function renderMarkdown(report: Report): string {
   return `${blocks([
     `# ${title(report)}`,
     list(summaryLines(report)),
+    rows ? text(`${rows.read}.`) : "",
     section("Findings", bounded(findings, "\n\n")),
+    section("Where the logs part", rows ? blocks([...partingTexts(report).map(evidence), next(rows.next)]) : ""),
     section("Changes", bounded(changed, "\n\n")),
     section(
       "Scenarios",

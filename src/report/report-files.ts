@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, readSync, realpathSync, rmSync, statSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { HarnessError } from "../model/harness-error.js";
@@ -20,19 +20,6 @@ export function rendererFor(path: string): (report: Report) => string {
   const render = RENDERERS.get(extname(path).toLowerCase());
   if (render) return render;
   throw new HarnessError(`--report ${path}: the name must end in .json, .md, .xml (JUnit) or .html.`);
-}
-
-/** How each of the four formats begins. */
-const OUR_REPORT =
-  /^(\{\s*"format": 1,\s*"ok"|# harness \w+|<\?xml [^>]*>\s*<testsuites name="harness |<!doctype html>.*<title>harness )/s;
-
-/** Removes an earlier run's report, so that it cannot pass for that of a run which writes none. Other files are left. */
-export function removeOldReport(path: string): void {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
-  const [head, file] = [Buffer.alloc(1024), openSync(path, "r")];
-  readSync(file, head);
-  closeSync(file);
-  if (OUR_REPORT.test(head.toString())) rmSync(realpathSync(path));
 }
 
 /** Writes a file that the user named, whole or not at all. */

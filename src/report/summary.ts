@@ -2,6 +2,7 @@ import { patternsOf } from "../explain/faults.js";
 import { WHOLE_SUITE } from "../model/finding.js";
 import type { Change, Report, ScenarioResult, Status } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
+import { logLines } from "./log-text.js";
 
 const STATUS_WORDS: [Status, string][] = [
   ["pass", "passed"],
@@ -49,18 +50,6 @@ function updateLine({ ok, refused, changes = [], scenarios, engines }: Report): 
   return `Pinned from ${engines[0]}, after two plays of ${count(scenarios.length, "scenario")}: ${done}.`;
 }
 
-function logLines({ inputs, lastAgreed, firstDiffers }: NonNullable<Report["logs"]>): string[] {
-  const agreement = `The logs agree up to tick ${lastAgreed}`;
-  const parting = firstDiffers === undefined ? "" : `, and first differ at tick ${firstDiffers}`;
-  const isEmpty = lastAgreed === undefined && firstDiffers === undefined;
-  const verdict = isEmpty
-    ? "The logs have no tick in common with anything to compare."
-    : lastAgreed === undefined
-      ? `The logs differ from their first tick in common, ${firstDiffers}.`
-      : `${agreement}${parting}.`;
-  return [...(inputs ? [`${inputs.text}.`] : []), verdict];
-}
-
 function importLines(report: Report, { files, commands, ticks }: NonNullable<Report["imported"]>): string[] {
   const { engines, changes, refused } = report;
   const pinned =
@@ -75,10 +64,11 @@ function importLines(report: Report, { files, commands, ticks }: NonNullable<Rep
   ];
 }
 
-function bisectLine({ firstBad, subject, range }: NonNullable<Report["bisect"]>): string {
-  if (firstBad) return `The first commit that fails is ${firstBad}: ${subject}`;
+function bisectLine({ firstBad, firstGood, wasMended, subject, range }: NonNullable<Report["bisect"]>): string {
+  const first = `The first commit that ${wasMended ? "passes" : "fails"} is`;
+  if (firstBad ?? firstGood) return `${first} ${firstBad ?? firstGood}: ${subject}`;
   if (!range) return "The last commit passes, so there is none to find.";
-  return `The first commit that fails is one of ${listSome(range.map((commit) => commit.slice(0, 10)).reverse(), 20)}. All but the last cannot be built or started.`;
+  return `${first} one of ${listSome(range.map((commit) => commit.slice(0, 10)).reverse(), 20)}. All but the last cannot be built or started, or fail in another way first.`;
 }
 
 /** The report's outcome, in a line or a line an engine. */
@@ -96,11 +86,12 @@ export function summaryLines(report: Report): string[] {
     return `Wrote ${file}: ${count(commands, "command")}, from ${from}, in ${count(replays, "replay")}${limit}.${what}`;
   });
   if (command === "update") return [updateLine(report)];
-  if (report.logs) return logLines(report.logs);
+  if (report.logs) return logLines(report);
   if (report.imported) return importLines(report, report.imported);
   if (report.bisect) return [bisectLine(report.bisect)];
   if (command === "changes") {
     const moved = (report.summary?.fields.length ?? 0) + (report.summary?.omitted ?? 0);
+    if (!report.ok && open.length === 0) return [`Since ${report.against}: what has moved cannot be told.`];
     return [
       `Since ${report.against}: ${count(moved, "field pattern")} moved${report.ok ? "" : ", and the change is not allowed"}.`,
     ];

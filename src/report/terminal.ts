@@ -3,8 +3,9 @@ import type { Inside } from "../model/evidence.js";
 import type { Campaign, CheckResult, Report, ScenarioResult } from "../model/report.js";
 import { listSome } from "../model/words.js";
 import { type FindingText, findingText, gridLines } from "./finding-text.js";
-import { evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
+import { type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
 import { changeTexts, closingLines } from "./lock-summary-text.js";
+import { partingTexts } from "./log-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, type Story, storiesOf } from "./stories.js";
 import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, unrunLines } from "./summary.js";
@@ -68,6 +69,10 @@ export class TerminalText {
     return `${this.#paint("yellow", `${name}:`)} ${plainLine(text)}`;
   }
 
+  #evidence(texts: readonly EvidenceText[]): string[] {
+    return texts.flatMap(({ name, text, lines }) => [this.#note(name, text), ...indent(lines.map(plainLine))]);
+  }
+
   #inside(inside: Inside): string[] {
     const suspects = (inside.suspects ?? [])
       .slice(0, MAX_SUSPECTS)
@@ -76,10 +81,7 @@ export class TerminalText {
         `     ${plainLine(suspect.text)}`,
       ]);
     return [
-      ...evidenceTexts(inside).flatMap(({ name, text, lines }) => [
-        this.#note(name, text),
-        ...indent(lines.map(plainLine)),
-      ]),
+      ...this.#evidence(evidenceTexts(inside)),
       ...(suspects.length > 0 ? [this.#paint("yellow", "suspects:"), ...indent(suspects)] : []),
       ...lackedLines(inside).map((line) => this.#paint("dim", plainLine(line))),
     ];
@@ -165,12 +167,14 @@ export class TerminalText {
 
   /** All but the lines of scenarios and checks, which are printed as they come. */
   report(report: Report): string[] {
-    const { warnings, notVerified, campaign, ok } = report;
+    const { warnings, notVerified, campaign, ok, rows } = report;
     const [explain, unrun] = [Object.values(report.explain ?? {}), unrunLines(report)];
     return [
       ...(report.logs?.inputs && report.findings.length > 0 ? [plainLine(`${report.logs.inputs.text}.`)] : []),
+      ...(rows ? [plainLine(`${rows.read}.`)] : []),
       ...this.#changes(report),
       ...this.findings(report, explain),
+      ...indent(this.#evidence(partingTexts(report))),
       ...(unrun.length > 0 ? ["", ...this.#list("Lines that no scenario runs:", unrun)] : []),
       ...(campaign ? ["", ...this.ops(campaign)] : []),
       ...(warnings.length > 0 ? ["", ...this.#list("Warnings:", warnings)] : []),
@@ -180,7 +184,7 @@ export class TerminalText {
       ...(notVerified.length > 0
         ? this.#list("Not verified:", notVerified)
         : [this.#paint("dim", `Not verified: ${NOTHING_UNVERIFIED}.`)]),
-      ...explain.map((command) => this.#next(command)),
+      ...[...explain, ...(rows?.next ?? [])].map((command) => this.#next(command)),
     ];
   }
 }

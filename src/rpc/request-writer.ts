@@ -1,4 +1,5 @@
 import { AbstractMessageWriter, type Message, type MessageWriter } from "vscode-jsonrpc/node";
+import { requestJson } from "../json/wide-integer.js";
 import type { Transport } from "../transport/transport.js";
 
 export type Framing = "both" | "lines" | "frames";
@@ -30,7 +31,7 @@ export class RequestWriter extends AbstractMessageWriter implements MessageWrite
   };
 
   write(message: Message): Promise<void> {
-    const json = JSON.stringify(message);
+    const json = requestJson(message);
     this.#onRequest(message, json);
     if (!this.#unsent) process.nextTick(this.#flush);
     this.#unsent += frame(json, this.framing);

@@ -1,12 +1,11 @@
-export const DEFAULT_SECONDS = 30;
-
-/** Shares out the self-test's time. What one part leaves over goes to those after it. */
+/** Shares out the seconds of `--time`. What one part leaves over goes to those after it. */
 export class Budget {
   readonly #end: number;
   #shares: number;
 
-  constructor(seconds: number, shares: number) {
-    this.#end = performance.now() + seconds * 1000;
+  /** With no `seconds` there is no deadline, so that a busy machine does the same work as an idle one. */
+  constructor(seconds: number | undefined, shares: number) {
+    this.#end = performance.now() + (seconds ?? Number.POSITIVE_INFINITY) * 1000;
     this.#shares = shares;
   }
 

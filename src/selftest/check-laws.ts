@@ -1,3 +1,4 @@
+import { account, agreed, excused, partlyExcused, unchecked, unclaimed } from "../model/tally.js";
 import { count, listSome } from "../model/words.js";
 import { withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
@@ -13,10 +14,15 @@ import { type Broken, locate, tryTrial } from "./try-law.js";
 const SAVE_SHARES = 3;
 export const SHARES = LAWS.length - 1 + 2 * SAVE_SHARES;
 
+/** A law has this many trials, or one for each scenario where that is more. */
+const MAX_TRIALS = 100;
+/** Unless `--every` says otherwise, about this many steps of the suite get a save and a load, each scenario's first among them. */
+const [MAX_SAVES, FIRST_SAVES] = [2000, 20];
+
 type Result = Broken | "declined" | undefined;
 type Work = { baseline: Baseline; trial: () => Trial };
 
-/** Tries each determinism law on every scenario, up to the law's first failure or the end of its time. */
+/** Tries each determinism law on every scenario, up to the law's first failure or its share of `--time`. */
 export class LawChecker {
   readonly #session: Session;
   readonly #baselines: readonly Baseline[];
@@ -65,43 +71,44 @@ export class LawChecker {
     if (id === "refusal-pure" && this.#session.suite.config.refusalsChangeState)
       list.warn(id, `${finding.source}: a refused command changes the game, as "refusalsChangeState" allows`);
     else if (id !== "locale" || finding.kind === "view" || triedLocale().installed) list.breach(id, finding);
-    if (id !== tried) list.skip(tried, `${id} failed first`);
+    if (id !== tried) list.skip(tried, "blocked", `${id} failed first`);
   }
 
   /** Says how much was covered. */
   async #rollBack(deadline: number): Promise<{ last: Result; covered: string }> {
     // A save after every step also cuts every batch of ticks, which such an engine is known not to bear.
     if (this.#list.status("tick-times") === "fail") {
-      this.#list.notVerified("save-continue after every step: tick-times failed first");
+      this.#list.count(unchecked(1, this.#list.about("save-continue after every step: tick-times failed first")));
       return { last: undefined, covered: "no save after every step" };
     }
     const { every } = this.#session.options;
+    const total = this.#baselines.reduce((sum, { moves }) => sum + moves, 0);
+    const first = Math.min(FIRST_SAVES, Math.ceil(MAX_SAVES / this.#baselines.length));
+    const stride = Math.ceil(total / MAX_SAVES);
     const all: number[][] = [];
+    let isCut = false;
+    const next = (move: number): number => {
+      if (every) return move + every;
+      isCut ||= move >= first && performance.now() > deadline;
+      return move < first ? move + 1 : isCut ? Number.POSITIVE_INFINITY : move + stride;
+    };
     const work = this.#baselines.map((baseline) => ({
       baseline,
       trial: (): Trial => {
-        const now = performance.now();
-        const end = now + Math.max(0, deadline - now) * Math.min(1, this.#jobs / (this.#baselines.length - all.length));
-        let [saves, since] = [0, now];
-        const stride = (move: number): number => {
-          // The first saves also pay for the engine's start, so they tell nothing of the cost of the rest.
-          if (++saves === 5) since = performance.now();
-          const [cost, left] = [(performance.now() - since) / (saves - 5), Math.max(1, end - performance.now())];
-          return saves < 20 ? 1 : Math.max(1, Math.ceil(((baseline.moves - move) * cost) / left));
-        };
-        const trial = rollbackTrial(this.#subject, every ?? 1, (move) => move + (every ?? stride(move)));
+        const trial = rollbackTrial(this.#subject, every ?? 1, next);
         all.push(trial.saved);
         return trial;
       },
     }));
     const { last } = await this.#tryAll("save-continue", work, every ? Number.POSITIVE_INFINITY : deadline);
-    const [saved, total] = [
-      all.reduce((sum, moves) => sum + moves.length - 1, 0),
-      this.#baselines.reduce((sum, { moves }) => sum + moves, 0),
-    ];
+    const saved = all.reduce((sum, moves) => sum + moves.length - 1, 0);
     const covered = `a save and a load after ${saved} of ${count(total, "step")}`;
     if (!last && saved < total)
-      this.#list.notVerified(`save-continue after every step: there was ${covered}. --every 1 tries each`);
+      this.#list.count(
+        (isCut ? partlyExcused : unclaimed)(
+          this.#list.about(`save-continue after every step: there was ${covered}. --every 1 tries each`),
+        ),
+      );
     return { last, covered };
   }
 
@@ -109,33 +116,54 @@ export class LawChecker {
     const [list, isOfSaves] = [this.#list, id === "save-continue"];
     const deadline = this.#budget.deadline(isOfSaves ? SAVE_SHARES : 1);
     // Every scenario has its first trial before any has its second, so that a cut leaves a fair sample.
-    const work = this.#baselines
+    const possible = this.#baselines
       .flatMap((baseline) =>
         trials(this.#subject, baseline).map((trial, round) => ({ baseline, trial: () => trial, round })),
       )
       .sort((a, b) => a.round - b.round);
-    if (work.length === 0) list.skip(id, idle);
+    const work = possible.slice(0, Math.max(MAX_TRIALS, this.#baselines.length));
+    if (work.length === 0) list.skip(id, "idle", idle);
     // A reload looks at the views twice more than plain play does.
     const looksDisturb = (["checkpoint-pure", "stream-drain"] as const).find((law) => list.status(law) === "fail");
-    if (isOfSaves && looksDisturb) list.skip(id, `${looksDisturb} failed first`);
+    if (isOfSaves && looksDisturb) list.skip(id, "blocked", `${looksDisturb} failed first`);
     if (isOfSaves && reloadBreach) list.breach(id, reloadBreach);
     if (list.status(id)) return;
     const { last: first, tried } = await this.#tryAll(id, work, deadline);
     const rolled = isOfSaves && !first ? await this.#rollBack(this.#budget.deadline(SAVE_SHARES)) : undefined;
     const last = first ?? rolled?.last;
-    if (last === "declined") list.skip(id, "it declines save or load");
+    if (last === "declined") list.skip(id, "excused", "it declines save or load");
     else if (last) await this.#record(id, last);
-    else if (tried < work.length)
-      list.notVerified(
-        `${id}: ${work.length - tried} of its ${work.length} trials, for want of time. --time allows more`,
-      );
+    else this.#countTrials(id, tried, work.length, possible.length);
     if (id === "locale" && !triedLocale().installed)
       list.skip(
         id,
+        "idle",
         triedLocale().lack ??
           `this machine lacks another locale, such as ${triedLocale().name}, and the sources to build one`,
       );
-    if (id !== "repeatable") list.pass(id, rolled && `${rolled.covered}, and a load in a fresh process after ${tried}`);
+    const sample = tried < work.length ? `only ${tried} of its ${work.length} trials, within --time` : undefined;
+    const saves = rolled && `${rolled.covered}, and a load in a fresh process after ${tried}`;
+    if (id !== "repeatable") list.pass(id, [sample, saves].filter(Boolean).join("; ") || undefined);
+  }
+
+  #countTrials(id: CheckId, held: number, planned: number, possible: number): void {
+    const list = this.#list;
+    const cut = `${id}: ${planned - held} of its ${planned} trials, for want of time. Leave --time out to try them all`;
+    list.count(
+      account(
+        { amount: planned, noun: "trial", of: list.about(id) },
+        agreed(held),
+        excused(planned - held, list.about(cut)),
+      ),
+    );
+    if (possible > planned)
+      list.count(
+        unclaimed(
+          list.about(
+            `${id} at ${possible - planned} more places than its ${planned} trials. Name fewer scenarios to try those`,
+          ),
+        ),
+      );
   }
 
   /** `reloadBreach` is a `reload` of the scenarios' own that has failed. */
@@ -149,14 +177,13 @@ export class LawChecker {
         this.#subject = { ...this.#subject, engine: withOptions(this.#subject.engine, { fresh: true }) };
     }
     list.pass("repeatable");
-    if (list.status("checkpoint-pure") === "fail") list.skip("stream-drain", "checkpoint-pure failed first");
-    if (!this.#baselines.some(({ streamed }) => streamed)) list.skip("stream-drain", "no stream gave anything");
+    if (list.status("checkpoint-pure") === "fail") list.skip("stream-drain", "blocked", "checkpoint-pure failed first");
+    if (!this.#baselines.some(({ streamed }) => streamed)) list.skip("stream-drain", "idle", "no stream gave anything");
     list.pass("stream-drain");
     const restarted = restartedChannels(this.#session.viewing);
     if (list.status("save-continue") === "pass" && restarted.length > 0) {
-      list.notVerified(
-        `that what the "reload" rule of ${listSome(restarted)} covers goes on as in uninterrupted play: for that, two loaded games were compared`,
-      );
+      const line = `that what the "reload" rule of ${listSome(restarted)} covers goes on as in uninterrupted play: for that, two loaded games were compared`;
+      list.count(partlyExcused(list.about(line)));
     }
   }
 }

@@ -47,7 +47,7 @@ export function checkBaselines(
   if (whole.length === baselines.length) list.pass("answer");
   const channels = [...new Set(whole.flatMap(({ digests }) => [...digests.keys()]))];
   if (channels.some((channel) => suite.schema?.views?.has(channel))) list.pass("views-fit");
-  else list.skip("views-fit", 'no schema.json describes its "views"');
+  else list.skip("views-fit", "idle", 'no schema.json describes its "views"');
   const still = channels.filter(
     (channel) => new Set(whole.flatMap(({ digests }) => [...(digests.get(channel) ?? [])])).size === 1,
   );
@@ -78,7 +78,7 @@ export async function checkWire(
       const wire = new Wire(client, start as RequestStep);
       await wire.newGame();
       const result = await check(wire);
-      if (result && "skip" in result) list.skip(id, result.skip);
+      if (result && "skip" in result) list.skip(id, "excused", result.skip);
       else if (result) list.warn(id, result.warn);
       else list.pass(id);
     } catch (error) {

@@ -1,7 +1,8 @@
 import type { SelftestFinding } from "../model/finding.js";
 import type { Failure } from "../model/observation.js";
-import type { CheckResult, Report } from "../model/report.js";
+import type { CheckResult, Draft } from "../model/report.js";
 import type { Step } from "../model/step.js";
+import { account, agreed, differing, excused, sumOf, type TallyPart, unchecked, unclaimed } from "../model/tally.js";
 import { clip } from "../model/words.js";
 import { type CheckId, REQUIREMENTS, type Requirement } from "./requirements.js";
 
@@ -27,10 +28,12 @@ export function breachOf({ message, step, breaks, answered, log, differences, om
 /** One engine's results. A check keeps the first result that it is given. */
 export class Checklist {
   readonly #engine: string;
-  readonly #report: Report;
+  readonly #report: Draft;
   readonly #results = new Map<CheckId, Pick<CheckResult, "status" | "detail">>();
+  readonly #skipped: TallyPart[] = [];
+  #idle = 0;
 
-  constructor(engine: string, report: Report) {
+  constructor(engine: string, report: Draft) {
     this.#engine = engine;
     this.#report = report;
   }
@@ -47,12 +50,25 @@ export class Checklist {
     this.#set(id, "pass", detail);
   }
 
-  skip(id: CheckId, why: string): void {
-    if (this.#set(id, "not-checked", why)) this.notVerified(`${id}: ${why}`);
+  /**
+   * A check that was not made. It is `excused` by what the engine or the user said, `idle` where the scenarios or the
+   * machine give it nothing to try, and `blocked` by another that failed.
+   */
+  skip(id: CheckId, state: "excused" | "idle" | "blocked", why: string): void {
+    if (!this.#set(id, "not-checked", why)) return;
+    const line = `${this.#engine}: ${id}: ${why}`;
+    if (state === "idle") this.#idle++;
+    this.#skipped.push(state === "idle" ? unclaimed(line) : (state === "excused" ? excused : unchecked)(1, line));
   }
 
-  notVerified(what: string): void {
-    this.#report.notVerified.push(`${this.#engine}: ${what}`);
+  /** Adds what is no check of its own to the tally, such as a law's trials. */
+  count(part: TallyPart): void {
+    this.#report.tally = sumOf([this.#report.tally, part]);
+  }
+
+  /** A line about this engine. */
+  about(what: string): string {
+    return `${this.#engine}: ${what}`;
   }
 
   warn(id: CheckId, message: string, fix: string = REQUIREMENTS[id].fix): void {
@@ -76,11 +92,21 @@ export class Checklist {
     }
   }
 
-  /** Every check, in order. One that was never reached is not checked, for the reason given. */
+  /** Every check, in order. One that was never reached is unchecked, for the reason given. */
   close(whyNot: string): CheckResult[] {
     const ids = Object.keys(REQUIREMENTS) as CheckId[];
     const unreached = ids.filter((id) => this.#set(id, "not-checked", whyNot));
-    if (unreached.length > 0) this.notVerified(`${unreached.join(", ")}: ${whyNot}`);
+    const having = (...statuses: CheckResult["status"][]): number =>
+      [...this.#results.values()].filter(({ status }) => statuses.includes(status)).length;
+    this.count(
+      account(
+        { amount: ids.length - this.#idle, noun: "check", of: this.#engine },
+        agreed(having("pass", "warn")),
+        differing(having("fail")),
+        ...this.#skipped,
+        unchecked(unreached.length, this.about(`${unreached.join(", ")}: ${whyNot}`)),
+      ),
+    );
     return ids.map((id) => ({
       id,
       engine: this.#engine,

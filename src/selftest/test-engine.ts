@@ -1,11 +1,12 @@
-import type { ReportOf } from "../model/report.js";
+import type { DraftOf } from "../model/report.js";
 import { type Command, type Scenario, unfiled } from "../model/scenario.js";
+import { excused, unclaimed } from "../model/tally.js";
 import { checkingViews } from "../play/check-views.js";
 import { type LiveEngine, missingFeatures, withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
 import { type Baseline, playBaseline, withoutReloads } from "./baseline.js";
-import { Budget, DEFAULT_SECONDS } from "./budget.js";
+import { Budget } from "./budget.js";
 import { LawChecker, SHARES } from "./check-laws.js";
 import { breachesOf, checkBaselines, checkStdout, checkWire } from "./check-protocol.js";
 import { Checklist } from "./checklist.js";
@@ -25,7 +26,7 @@ async function playBaselines(
   const play = (scenario: Scenario): Promise<Baseline> =>
     playBaseline(scenario, checkingViews(engine, suite.schema), viewing, numbers);
   if (scenarios.length === 0) {
-    list.notVerified("its commands: with no suite, only newGame and ticks are played");
+    list.count(unclaimed(list.about("its commands: with no suite, only newGame and ticks are played")));
     const ticking = await play(builtIn([{ kind: "tick", dt: 1, times: 100, checkpointEvery: 20 }]));
     return [
       ticking.failures.some(({ declined, at }) => declined && at.command === 0) ? await play(builtIn([])) : ticking,
@@ -33,7 +34,7 @@ async function playBaselines(
   }
   const played = await inParallel(scenarios, session.jobs([engine]), async (scenario) => {
     const lacking = await missingFeatures(scenario, [engine]);
-    if (lacking) list.notVerified(`${scenario.id}: skipped, as ${lacking}`);
+    if (lacking) list.count(excused(1, list.about(`${scenario.id}: skipped, as ${lacking}`)));
     return lacking ? [] : [await play(scenario)];
   });
   return played.flat();
@@ -44,8 +45,8 @@ export async function testEngine(
   session: Session,
   given: LiveEngine,
   scenarios: Scenario[],
-  report: ReportOf<"selftest">,
-  seconds = DEFAULT_SECONDS,
+  report: DraftOf<"selftest">,
+  seconds: number | undefined,
 ): Promise<void> {
   const [budget, numbers] = [new Budget(seconds, SHARES), new ShortNumbers()];
   // Requests go one at a time, so that a fault in pipelining fails that check alone.

@@ -1,5 +1,6 @@
 import { Ajv2020, type AnySchema, type Format } from "ajv/dist/2020.js";
 import type { Json } from "../json/json.js";
+import { withNearestNumbers } from "../json/wide-integer.js";
 import { HarnessError } from "../model/harness-error.js";
 import { type Violation, violations } from "../model/schema-errors.js";
 import { patternOf } from "./library-schemas.js";
@@ -53,7 +54,7 @@ export class SchemaCompiler {
     if ("$async" in validate) throw new Error('"$async" is not supported. Remove it');
     return (value, subject) => {
       try {
-        return validate(value) ? [] : violations(validate.errors, subject);
+        return validate(value) || validate(withNearestNumbers(value)) ? [] : violations(validate.errors, subject);
       } catch (error) {
         if (!(error instanceof RangeError)) throw error;
         throw new HarnessError(

@@ -137,7 +137,8 @@ function checkMeaning(file: JsonFile, folder: SuiteFolder, config: Config, writt
   }
 }
 
-export function readConfig(folder: SuiteFolder): Config {
+/** With `enginesOnly`, the files that it names need not be there. */
+export function readConfig(folder: SuiteFolder, { enginesOnly = false } = {}): Config {
   const file = folder.readValid("harness.json", configFile);
   const written = (file?.value ?? {}) as ConfigFile;
   const entries = Object.entries(written.engines ?? {});
@@ -164,6 +165,6 @@ export function readConfig(folder: SuiteFolder): Config {
     hashedRules: hashedRules(written.channels ?? {}),
     file,
   };
-  if (file) checkMeaning(file, folder, config, written);
+  if (file && !enginesOnly) checkMeaning(file, folder, config, written);
   return config;
 }

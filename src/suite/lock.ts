@@ -1,12 +1,18 @@
-import { isObject } from "../json/json.js";
+import { decodeUtf8 } from "../json/decode-utf8.js";
+import { isObject, type Json } from "../json/json.js";
+import { parseJson } from "../json/parse-json.js";
 import type { Row } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import { lockFile, singleLockFile } from "../model/validators.js";
 import type { Config } from "./config.js";
 import type { JsonFile } from "./json-file.js";
+import { readBytes } from "./read-bytes.js";
 import { filesBelow, isHidden, type SuiteFolder } from "./suite-folder.js";
 
 export const SINGLE_LOCK = "expected.json";
+
+/** All that a lock is kept in, below the suite's folder. */
+export const LOCK_NAMES = ["expected", SINGLE_LOCK];
 
 export interface LockEntry {
   rows: Row[];
@@ -38,6 +44,13 @@ function toRows(written: WrittenRow[]): Row[] {
   });
 }
 
+function entryOf(written: Json): LockEntry {
+  const { input, version, textIsStream, checkpoints } = written as Omit<LockEntry, "rows"> & {
+    checkpoints: WrittenRow[];
+  };
+  return { input, version, textIsStream, rows: toRows(checkpoints) };
+}
+
 function fitsLock(file: JsonFile): boolean {
   const format = isObject(file.value) ? file.value.format : undefined;
   if (typeof format !== "number" || format <= 1) return file.fits(lockFile);
@@ -63,15 +76,7 @@ function readEntries(folder: SuiteFolder, config: Config): Lock {
     for (const name of names) {
       const file = readFile(`expected/${name}`);
       if (!file || !fitsLock(file)) continue;
-      const { input, version, textIsStream, checkpoints } = file.value as Omit<LockEntry, "rows"> & {
-        checkpoints: WrittenRow[];
-      };
-      entries.set(name.slice(0, -".json".length).normalize(), {
-        input,
-        version,
-        textIsStream,
-        rows: toRows(checkpoints),
-      });
+      entries.set(name.slice(0, -".json".length).normalize(), entryOf(file.value));
     }
     return { single: false, entries, conflicted };
   }
@@ -106,6 +111,18 @@ export function refuseConflicts(folder: SuiteFolder, { conflicted }: Lock): void
   if (conflicted.length > 0)
     folder.problems.advice =
       "A lock is not merged by hand. Finish merging the engine, and then `harness update` pins over the markers.";
+}
+
+/** What each branch had pinned of a scenario whose file is in conflict. Nothing, where a side is no whole lock file. */
+export function conflictingEntries(folder: SuiteFolder, id: string): LockEntry[] | undefined {
+  const text = decodeUtf8(readBytes(folder.path(lockFileOf({ single: false }, id))));
+  const conflict = /^<{7,}.*\r?\n([\s\S]*?)(?:^\|{7,}[\s\S]*?)?^={7,}\r?\n([\s\S]*?)^>{7,}.*(?:\r?\n|$)/gm;
+  try {
+    const sides = ["$1", "$2"].map((side) => parseJson(text.replace(conflict, side)));
+    return sides.every((side) => lockFile(side)) ? sides.map(entryOf) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Lock entries that no scenario uses. */

@@ -68,6 +68,14 @@ export function spawnTree(command: string | string[], options: SpawnOptions): Ch
     : spawnProgram(command, asTree);
 }
 
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
 function kill(pid: number): void {
   try {
     process.kill(pid, "SIGKILL");

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
-import { delimiter, dirname, isAbsolute, join, posix, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname, isAbsolute, join, posix, resolve } from "node:path";
 import { lcovParser } from "@friedemannsommer/lcov-parser/sync";
+import { pythonHooks } from "../../engines/hooks.js";
 import { decodeUtf8 } from "../../json/decode-utf8.js";
 import type { CoverageToolName, EngineSpec } from "../../model/engine-spec.js";
 import { clip } from "../../model/words.js";
@@ -11,9 +11,6 @@ import { programFile } from "../../transport/platform.js";
 import { type Finished, type ProgramOptions, runProgram } from "../../transport/run-program.js";
 import { addCount, type Counts, type FileCounts, fileCounts, sumOfCounts } from "./counts.js";
 import { V8Reader } from "./v8-counts.js";
-
-/** Every bundle lies in dist/, one folder below the package's root. */
-const PYTHON_COUNTER = fileURLToPath(new URL("../adapters/coverage", import.meta.url));
 
 /** Why lines cannot be counted, and what would mend that. */
 export class NoCounts extends Error {}
@@ -53,9 +50,7 @@ function countsOfLcov(text: string, cwd: string): Counts {
 }
 
 const python = ({ spec }: Instrumented): CoverageTool => ({
-  env: () => ({
-    PYTHONPATH: [PYTHON_COUNTER, spec.env?.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean).join(delimiter),
-  }),
+  env: () => pythonHooks(spec.env),
   async read(folder) {
     const written = filesIn(folder, ".json").map((path): Counts => {
       const files = Object.entries<Record<keyof FileCounts, [never, number][]>>(JSON.parse(readFileSync(path, "utf8")));

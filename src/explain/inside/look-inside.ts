@@ -2,7 +2,7 @@ import type { EnginePool } from "../../engines/engine-pool.js";
 import type { HiddenDifference, Inside, Note, Suspect } from "../../model/evidence.js";
 import { type Finding, isOpen } from "../../model/finding.js";
 import { HarnessError } from "../../model/harness-error.js";
-import type { Fault, Report } from "../../model/report.js";
+import type { Draft, Fault } from "../../model/report.js";
 import { clip } from "../../model/words.js";
 import type { LiveEngine } from "../../play/engine.js";
 import { inParallel } from "../../play/in-parallel.js";
@@ -55,10 +55,10 @@ const orWhyNot = <T>(work: Promise<T>): Promise<T | string> =>
 /** Gathers the four kinds of evidence on a report's faults. */
 class Inspector {
   readonly #session: Session;
-  readonly #report: Report;
+  readonly #report: Draft;
   readonly #counters = new Map<EnginePool, Promise<StepCounter>>();
 
-  constructor(session: Session, report: Report) {
+  constructor(session: Session, report: Draft) {
     this.#session = session;
     this.#report = report;
   }
@@ -220,7 +220,7 @@ class Inspector {
 }
 
 /** The report, with what is inside the step at which each of its first faults begins. */
-export async function lookInside<R extends Report>(
+export async function lookInside<R extends Draft>(
   session: Session,
   report: R,
   counterpartOf: (root: Finding) => Promise<Counterpart>,

@@ -5,13 +5,14 @@ import type { Report } from "../../model/report.js";
 import { count, listSome } from "../../model/words.js";
 import { findingText } from "../finding-text.js";
 import { changeTexts, closingLines } from "../lock-summary-text.js";
+import { partingTexts } from "../log-text.js";
 import { markupText } from "../plain-text.js";
 import { knownStoriesOf, resultKey, resultsByKey, type Story, storiesOf } from "../stories.js";
 import { CHANGE_WORDS, NOTHING_UNVERIFIED, summaryLines, title, unrunLines } from "../summary.js";
 import { codeHtml, eachHtml, listHtml, statusHtml, tableHtml } from "./markup.js";
 import { pageScript } from "./page-script.js";
 import { type StoryLink, scenarioGridHtml } from "./scenario-grid.js";
-import { findingHtml, storyHtml } from "./story-card.js";
+import { evidenceHtml, findingHtml, nextHtml, storyHtml } from "./story-card.js";
 import { STYLE } from "./style.js";
 
 /** Only this many stories have their pictures and transcripts. */
@@ -28,7 +29,7 @@ function headHtml(report: Report): string {
     warnings.length > 0 && `<a class="warn" href="#warnings">${count(warnings.length, "warning")}</a>`,
   ];
   return `<h1 class="${ok ? "pass" : "fail"}">${markupText(title(report))}</h1>
-${eachHtml(summaryLines(report), (line) => `<p>${markupText(line)}</p>`)}<p>${links.filter(Boolean).join(" · ")}</p>`;
+${eachHtml([...(report.rows ? [`${report.rows.read}.`] : []), ...summaryLines(report)], (line) => `<p>${markupText(line)}</p>`)}<p>${links.filter(Boolean).join(" · ")}</p>`;
 }
 
 /** The faults, the known differences, and the grid that links to both. */
@@ -54,8 +55,12 @@ function storyParts(report: Report): string[] {
   const byResult = indexBy(links, ({ finding }) => [resultKey(finding.scenario, finding.engine)]);
   return [
     part("Faults", faults),
+    part(
+      "Where the logs part",
+      eachHtml(partingTexts(report), evidenceHtml) + eachHtml(report.rows?.next ?? [], nextHtml),
+    ),
     part("Known differences", known),
-    part("Scenarios", scenarioGridHtml(report, page, byResult)),
+    report.logs ? "" : part("Scenarios", scenarioGridHtml(report, page, byResult)),
   ];
 }
 

@@ -3,7 +3,7 @@ import type { SavedFinding } from "../../model/finding.js";
 import type { ScenarioResult } from "../../model/report.js";
 import { clip, count } from "../../model/words.js";
 import { type FieldText, type FindingText, gridCaption, gridCells } from "../finding-text.js";
-import { evidenceTexts, lackedLines, suspectPlace } from "../inside-text.js";
+import { type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "../inside-text.js";
 import { markupText } from "../plain-text.js";
 import { groupTitle, resultKey, type Story } from "../stories.js";
 import { driftHtml } from "./drift-chart.js";
@@ -49,12 +49,14 @@ export function findingHtml({ finding, heading, place, fields, notes }: FindingT
 ${eachHtml(fields, fieldHtml)}${grid ? mapHtml(grid) : ""}${eachHtml(notes, ({ name, text }) => `<p><b>${name}:</b> ${markupText(text)}</p>`)}${log}</div>`;
 }
 
+export const evidenceHtml = ({ name, text, lines }: EvidenceText): string =>
+  `<p><b>${name}:</b> ${markupText(text)}</p>${lines.length > 0 ? preHtml(markupText(lines.join("\n"))) : ""}`;
+
+export const nextHtml = (command: string): string =>
+  `<p class="next"><b>next:</b> ${codeHtml(command)} <button type="button" class="scripted">Copy</button></p>`;
+
 function insideHtml(inside: Inside): string {
-  const evidence = eachHtml(
-    evidenceTexts(inside),
-    ({ name, text, lines }) =>
-      `<p><b>${name}:</b> ${markupText(text)}</p>${lines.length > 0 ? preHtml(markupText(lines.join("\n"))) : ""}`,
-  );
+  const evidence = eachHtml(evidenceTexts(inside), evidenceHtml);
   const suspects = (inside.suspects ?? []).map(
     (suspect) =>
       `<li><b>${codeHtml(suspectPlace(suspect))}</b> <span class="quiet">${markupText(suspect.why)}</span>${preHtml(markupText(suspect.text))}</li>`,
@@ -112,13 +114,9 @@ export function storyHtml(
     story.others.length > MAX_OTHERS
       ? `<p class="quiet">and ${story.others.length - MAX_OTHERS} more, which the grid has</p>`
       : "";
-  const next = story.next.map(
-    (command) =>
-      `<p class="next"><b>next:</b> ${codeHtml(command)} <button type="button" class="scripted">Copy</button></p>`,
-  );
   return `<details class="story" id="${id}"${open ? " open" : ""}>${summaryHtml(story)}
 <h3>${link(story.scenario)}${markupText(groupTitle(story).slice(story.scenario.length))}</h3>${result ? stripHtml(result) : ""}
-${findingHtml(lead)}${insideHtml(lead.finding)}${next.join("\n")}${driftHtml(lead.finding)}${eachHtml(rest, findingHtml)}
+${findingHtml(lead)}${insideHtml(lead.finding)}${eachHtml(story.next, nextHtml)}${driftHtml(lead.finding)}${eachHtml(rest, findingHtml)}
 ${whole ? picturesHtml(lead.finding, against, id) + (result ? transcriptHtml(result, against) : "") : '<p class="quiet">Pictures and transcripts are left out here. A run of this scenario alone has them.</p>'}
 ${others.length > 0 ? `<details><summary>Also in ${count(story.others.length, "more scenario")}</summary>${tableHtml(["scenario", "first differs", "at"], others)}${unlisted}</details>` : ""}</details>`;
 }

@@ -18,7 +18,7 @@ const MAX_BYTES_KEPT = 32 * 1024 * 1024;
 export type ViewFindingFields = Omit<ViewFinding, "scenario" | "engine">;
 
 /** How a scenario's checkpoints compared. */
-export interface ViewTally {
+export interface ViewMarks {
   /** For each channel, a character a checkpoint, as in a report's `channels`. */
   marks: Map<string, string>;
   /** Channels that one of the engines takes no part in. */
@@ -52,9 +52,9 @@ function verdictLine({ expected, actual }: Pair, channel: string, agreeing: stri
   return clauses.filter(Boolean).join("; ");
 }
 
-/** Compares a scenario's checkpoints, channel by channel, and keeps their tally. */
-export class ViewTallier {
-  readonly #tally: ViewTally = {
+/** Compares a scenario's checkpoints, channel by channel, and marks each. */
+export class ViewMarker {
+  readonly #marked: ViewMarks = {
     marks: new Map(),
     leftOut: new Set(),
     lackedValues: new Set(),
@@ -71,18 +71,18 @@ export class ViewTallier {
   readonly #engines: ComparedEngines;
   readonly #allowances: Allowances;
   #checkpoints = 0;
-  /** The channels of the last checkpoint, if they all plainly agreed; and how many like it are not in the tally yet. */
+  /** The channels of the last checkpoint, if they all plainly agreed; and how many like it are not marked yet. */
   #plain: string[] | undefined;
-  #untallied = 0;
+  #unmarked = 0;
 
   constructor(engines: ComparedEngines, allowances: Allowances) {
     this.#engines = engines;
     this.#allowances = allowances;
   }
 
-  get tally(): ViewTally {
+  get marked(): ViewMarks {
     this.#catchUp();
-    return { ...this.#tally, transcript: this.#transcript.turns };
+    return { ...this.#marked, transcript: this.#transcript.turns };
   }
 
   /** Takes the usual checkpoint at little cost: one that agrees on the same channels as the last did. Says whether it was one. */
@@ -91,17 +91,17 @@ export class ViewTallier {
     if (plain?.length !== digests.size || plain.length !== expected.digests.size || textChannels.length > 0)
       return false;
     for (const channel of plain) if ((digests.get(channel) ?? "") !== expected.digests.get(channel)) return false;
-    this.#untallied++;
+    this.#unmarked++;
     return true;
   }
 
   #catchUp(): void {
-    const [tally, plain, amount] = [this.#tally, this.#plain ?? [], this.#untallied];
-    for (const channel of plain) tally.marks.set(channel, tally.marks.get(channel) + "=".repeat(amount));
-    tally.agreed += amount;
-    tally.comparisons += amount * plain.length;
+    const [marked, plain, amount] = [this.#marked, this.#plain ?? [], this.#unmarked];
+    for (const channel of plain) marked.marks.set(channel, marked.marks.get(channel) + "=".repeat(amount));
+    marked.agreed += amount;
+    marked.comparisons += amount * plain.length;
     this.#checkpoints += amount;
-    this.#untallied = 0;
+    this.#unmarked = 0;
   }
 
   /** Looks into a channel whose digests differ. Adds to `findings`, and gives the channel's mark. */
@@ -139,13 +139,13 @@ export class ViewTallier {
         mismatch: earlier === 0 && expected.digests.has(channel) && actual.digests.has(channel) ? mismatch : undefined,
       });
     };
-    this.#tally.tolerated += result?.tolerated ?? 0;
+    this.#marked.tolerated += result?.tolerated ?? 0;
     if (result?.known.total) {
-      for (const entry of result.entries) this.#tally.matchedEntries.add(entry);
+      for (const entry of result.entries) this.#marked.matchedEntries.add(entry);
       add(result.known, differed.known++, { known: true, why: [...result.entries].map(({ why }) => why).join(" ") });
     }
     if (result?.unexcused.total === 0) return result.known.total > 0 ? "k" : "~";
-    if (!result && differed.open === 0) this.#tally.lackedValues.add(channel);
+    if (!result && differed.open === 0) this.#marked.lackedValues.add(channel);
     add(result?.unexcused, differed.open, { rank: differed.open++ === 0 ? "primary" : "downstream" });
     return "x";
   }
@@ -158,7 +158,7 @@ export class ViewTallier {
 
   #isCompared(channel: string): boolean {
     const isCompared = ROLES.every((role) => this.#engines[role]?.pool?.spec.channels?.includes(channel) !== false);
-    if (!isCompared) this.#tally.leftOut.add(channel);
+    if (!isCompared) this.#marked.leftOut.add(channel);
     return isCompared;
   }
 
@@ -178,21 +178,21 @@ export class ViewTallier {
   async compare(together: SideBySide, expected: AnyCheckpoint, actual: Checkpoint): Promise<ViewFindingFields[]> {
     if (actual.probe) return this.#compareBetween({ together, expected, actual });
     this.#catchUp();
-    const [tally, pair] = [this.#tally, { together, expected, actual }];
+    const [marked, pair] = [this.#marked, { together, expected, actual }];
     const findings: ViewFindingFields[] = [];
     const [agreeing, differing]: [string[], string[]] = [[], []];
     for (const channel of channelsOf(expected, actual).filter((name) => this.#isCompared(name))) {
       const same = expected.digests.get(channel) === actual.digests.get(channel);
       const mark = same ? "=" : await this.#examine(pair, channel, findings);
-      tally.marks.set(channel, (tally.marks.get(channel) ?? "").padEnd(this.#checkpoints, "-") + mark);
+      marked.marks.set(channel, (marked.marks.get(channel) ?? "").padEnd(this.#checkpoints, "-") + mark);
       (same || mark === "~" ? agreeing : differing).push(channel);
       if (actual.textChannels.includes(channel)) await this.#transcribe(pair, channel, mark);
       if (same && together.third && voteOnField(this.#engines, together, channel, []))
-        tally.dissent ??= `on ${channel} at ${actual.label}`;
+        marked.dissent ??= `on ${channel} at ${actual.label}`;
     }
     this.#checkpoints++;
-    tally.comparisons += agreeing.length + differing.length;
-    if (differing.length === 0 && agreeing.length > 0) tally.agreed++;
+    marked.comparisons += agreeing.length + differing.length;
+    if (differing.length === 0 && agreeing.length > 0) marked.agreed++;
     this.#plain = agreeing.length > 0 && differing.length === 0 && !this.#engines.third ? agreeing : undefined;
     return findings.map((finding) => ({
       ...finding,

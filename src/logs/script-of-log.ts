@@ -1,7 +1,7 @@
 import { equalJson } from "../json/json.js";
 import type { Command, Script, TickCommand } from "../model/scenario.js";
-import type { LogFile } from "../suite/log-file.js";
-import type { Played } from "../suite/play-log.js";
+import { whyCommandUnwritable, whyStartUnwritable } from "../suite/scenario-text.js";
+import type { Played, PlayLog } from "./play-log.js";
 
 /** A scenario is read whole, which takes many times its size. */
 const MAX_COMMANDS = 2_000_000;
@@ -9,15 +9,14 @@ const MAX_COMMANDS = 2_000_000;
 /** What a log holds beside its commands. */
 export interface LoggedScript {
   save?: { name: string; data: string };
-  /** The channels that its views have, if it has any. */
-  channels: Set<string>;
+  hasViews: boolean;
   hasStartViews: boolean;
   /** The steps up to its last views, and in all. */
   viewedMoves: number;
   moves: number;
   ticks: number;
-  /** The line of the first command that has no result. */
-  withoutResult?: number;
+  /** The line of each command that has no result, by how many commands come before it. */
+  withoutResult: Map<number, number>;
 }
 
 function addTick(commands: Command[], tick: TickCommand): void {
@@ -56,13 +55,14 @@ function compacted(commands: readonly Command[], ticks: number): Pick<Script, "c
 
 /** Reads a log into a scenario with a checkpoint wherever the log has views. `endAtViews` leaves out all after the last. */
 export async function scriptOfLog(
-  log: LogFile,
-  played: AsyncGenerator<Played>,
+  { file }: PlayLog,
+  game: AsyncGenerator<Played[]>,
   endAtViews: boolean,
 ): Promise<LoggedScript & { script: Script }> {
   const found: LoggedScript & { script: Script } = {
     script: { start: { options: {} }, commands: [] },
-    channels: new Set(),
+    hasViews: false,
+    withoutResult: new Map(),
     hasStartViews: false,
     viewedMoves: 0,
     moves: 0,
@@ -73,21 +73,36 @@ export async function scriptOfLog(
     { commands: 0, ticks: 0 },
     { tick: -1, repeats: 0 },
   ];
-  for await (const one of played) {
+  let engineCommands = 0;
+  const refuse = (line: number, why: string | undefined): void => {
+    if (why)
+      throw file.problem(
+        line,
+        `this cannot be replayed as it was logged: ${why} Mend the line, or cut the log off before it.`,
+      );
+  };
+  const take = ({ line, what: one }: Played): void => {
     if (commands.length > MAX_COMMANDS)
-      throw log.problem(one.line, "here the scenario passes the limit of 2,000,000 commands. Import a shorter log.");
-    if (one.kind === "start") [found.script.start.options, found.save] = [one.options, one.save];
-    else if (one.kind === "command") {
+      throw file.problem(line, "here the scenario passes the limit of 2,000,000 commands. Import a shorter log.");
+    if (one.kind !== "views" && one.unsendable)
+      refuse(line, `the game was given ${one.unsendable}, which no request can carry.`);
+    if (one.kind === "start") {
+      refuse(line, whyStartUnwritable(one, one.save !== undefined));
+      [found.script.start.options, found.save] = [one.options, one.save];
+    } else if (one.kind === "command") {
       commands.push({ kind: "engine", op: one.op, args: one.args });
       found.moves++;
-      if (!one.outcome) found.withoutResult ??= one.line;
+      if (!one.outcome) found.withoutResult.set(engineCommands, line);
+      engineCommands++;
     } else if (one.kind === "tick") {
       const refusal = one.outcome?.ok === false ? { reason: one.outcome.reason } : undefined;
-      addTick(commands, { kind: "tick", dt: one.dt, times: one.times, input: one.input, refusal });
+      const tick: TickCommand = { kind: "tick", dt: one.dt, times: one.times, input: one.input, refusal };
+      addTick(commands, tick);
+      if (commands.at(-1) === tick) refuse(line, whyCommandUnwritable(tick));
       found.moves += refusal ? 1 : one.times;
       found.ticks += refusal ? 0 : one.times;
     } else {
-      for (const channel in one.views) found.channels.add(channel);
+      found.hasViews = true;
       previous = { tick: found.ticks, repeats: previous.tick === found.ticks ? previous.repeats + 1 : 0 };
       if (found.moves === 0 && !found.hasStartViews) found.hasStartViews = true;
       else
@@ -97,7 +112,8 @@ export async function scriptOfLog(
         });
       [found.viewedMoves, viewed] = [found.moves, { commands: commands.length, ticks: found.ticks }];
     }
-  }
+  };
+  for await (const batch of game) batch.forEach(take);
   const ticks = endAtViews ? viewed.ticks : found.ticks;
   return {
     ...found,

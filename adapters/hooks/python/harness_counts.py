@@ -1,4 +1,4 @@
-"""Counts the lines that a Python engine runs. The harness puts this folder on PYTHONPATH, so Python imports it."""
+"""Counts the lines that a Python engine runs."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 _STANDARD = os.path.join(sysconfig.get_paths()["stdlib"], "")
+_HOOKS = os.path.dirname(__file__)
 
 
 class _File:
@@ -49,7 +50,7 @@ _files: dict[str, _File | None] = {}
 def _file_of(code: CodeType) -> _File | None:
     name = code.co_filename
     is_standard = name.startswith(_STANDARD) and "-packages" not in name
-    file = _files[name] = None if is_standard or name.startswith("<") or name == __file__ else _File()
+    file = _files[name] = None if is_standard or name.startswith("<") or name.startswith(_HOOKS) else _File()
     if file:
         file.add_unrun(code)
     return file
@@ -85,7 +86,7 @@ def _write(folder: str, start: str) -> None:
         json.dump(counts, out)
 
 
-if "HARNESS_COVERAGE" in os.environ:
-    atexit.register(_write, os.environ["HARNESS_COVERAGE"], os.getcwd())
+def install(folder: str) -> None:
+    atexit.register(_write, folder, os.getcwd())
     threading.settrace(_count_call)
     sys.settrace(_count_call)
