@@ -164,6 +164,11 @@ describe.skipIf(!python || !header || process.platform !== "linux")("a core buil
     ]);
   });
 
+  test.each([44, 87])("a core may tell of its states' quirks by the number %i", (number) => {
+    const [{ data }] = ask(`quirks${number}`, SAVE);
+    expect(ask(`quirks${number}`, load(data), LOOK)[0].caveats).toEqual([expect.stringContaining("are incomplete")]);
+  });
+
   test("large memory is in rows, and a memory map stands in for RAM", () => {
     const { videoRam } = ask("large", LOOK)[0].views;
     expect([Object.keys(videoRam).length, videoRam["0x12340"][5]]).toEqual([0x2000, 7]);

@@ -66,8 +66,10 @@ class Environment(IntEnum):
     GET_SAVE_DIRECTORY = 31
     SET_CONTROLLER_INFO = 35
     SET_MEMORY_MAPS = 36 | EXPERIMENTAL
-    SET_SERIALIZATION_QUIRKS = 44
+    SET_SERIALIZATION_QUIRKS_OLD = 44
+    """Cores built before libretro.h renumbered it still send this."""
     GET_INPUT_BITMASKS = 51 | EXPERIMENTAL
+    SET_SERIALIZATION_QUIRKS = 87
 
 
 class SystemInfo(Structure):

@@ -135,7 +135,7 @@ class Frontend:
             self.needs_rom = not _at(data, c_bool)[0]
         elif command == Environment.SET_FRAME_TIME_CALLBACK:
             self.frame_time = abi.FrameTimeCallback.from_buffer_copy(_at(data, abi.FrameTimeCallback)[0])
-        elif command == Environment.SET_SERIALIZATION_QUIRKS:
+        elif command in (Environment.SET_SERIALIZATION_QUIRKS, Environment.SET_SERIALIZATION_QUIRKS_OLD):
             self.quirks = _at(data, c_uint64)[0]
             _at(data, c_uint64)[0] = self.quirks | abi.QUIRK_FRONT_VARIABLE_SIZE
         elif command == Environment.SET_MESSAGE:

@@ -23,7 +23,8 @@ static bool habit(const char *name) { return is("probe_habit", name); }
 void retro_set_environment(retro_environment_t callback) {
   static struct retro_variable options[] = {
       {"probe_format", "Format; xrgb1555|xrgb8888|rgb565"},
-      {"probe_habit", "Habit; none|gpu|bios|complains|closed|blind|mapped|large|fragile|forgets|late|quits|romless"},
+      {"probe_habit", "Habit; none|gpu|bios|complains|closed|blind|mapped|large|fragile|forgets|late|quits|romless|"
+                      "quirks44|quirks87"},
       {NULL, NULL}};
   environment = callback;
   environment(RETRO_ENVIRONMENT_SET_VARIABLES, options);
@@ -77,6 +78,8 @@ bool retro_load_game(const struct retro_game_info *game) {
   if (habit("mapped")) environment(RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &map);
   uint64_t quirks = RETRO_SERIALIZATION_QUIRK_MUST_INITIALIZE | RETRO_SERIALIZATION_QUIRK_INCOMPLETE;
   if (habit("late")) environment(RETRO_ENVIRONMENT_SET_SERIALIZATION_QUIRKS, &quirks);
+  if (habit("quirks44")) environment(44, &quirks);
+  if (habit("quirks87")) environment(87, &quirks);
   struct retro_frame_time_callback clock = {on_time, 200};
   environment(RETRO_ENVIRONMENT_SET_FRAME_TIME_CALLBACK, &clock);
   large[0x12345] = 7;
