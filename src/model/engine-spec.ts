@@ -38,6 +38,8 @@ export interface EngineSpec {
   revision?: { commit: string; tree: string; suite: string; builtMark: string };
   /** For an adapter of ours: prints what `fuzz` draws from where the suite has no schema.json. */
   schemaCommand?: string[];
+  /** For an adapter of ours: a scenario's last `checkpoint` request has the param `final`. */
+  isToldOfFinal?: boolean;
   /** What to add when its program is not found. */
   notFoundHint?: string;
 }

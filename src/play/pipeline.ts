@@ -50,7 +50,10 @@ export class Pipeline {
     if (step.kind === "request") return this.client.act(step.method, step.params);
     this.#looks++;
     if (step.kind === "restore") return this.client.act("load", { data: saved, name: "", options: {} });
-    if (step.kind === "look") return this.client.checkpoint(step.purpose === "checkpoint" ? this.#onView : undefined);
+    if (step.kind === "look") {
+      if (step.purpose !== "checkpoint") return this.client.checkpoint();
+      return this.client.checkpoint(this.#onView, step.label === "final");
+    }
     if (step.kind === "notes") return this.client.notes(step.on);
     if (step.kind === "noise") return this.client.noise(step.size);
     return step.kind === "save" ? this.client.save() : this.client.screenshot();

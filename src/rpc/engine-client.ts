@@ -122,8 +122,9 @@ export class EngineClient {
   }
 
   /** `onArrival` is called as soon as the reply is there, which may be long before its turn comes. */
-  checkpoint(onArrival?: (view: LazyCheckpoint) => void): Reply<LazyCheckpoint> {
-    return this.connection.request("checkpoint", {}, (result: Json | UnparsedResult) => {
+  checkpoint(onArrival?: (view: LazyCheckpoint) => void, isFinal = false): Reply<LazyCheckpoint> {
+    const params: JsonObject = isFinal && this.spec.isToldOfFinal ? { final: true } : {};
+    return this.connection.request("checkpoint", params, (result: Json | UnparsedResult) => {
       const view =
         result instanceof UnparsedResult
           ? new LazyView(result.bytes, result.length, () => parseViews(result))
