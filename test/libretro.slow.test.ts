@@ -173,7 +173,36 @@ describe.skipIf(!python || !header || process.platform !== "linux")("a core buil
     const { videoRam } = ask("large", LOOK)[0].views;
     expect([Object.keys(videoRam).length, videoRam["0x12340"][5]]).toEqual([0x2000, 7]);
     const mapped = { "0xc000": 1, "0xc001": 2, "1:0xc000": 3, "1:0xc001": 4, "S:0x0000": 0 };
-    expect(ask("mapped", LOOK)).toEqual([{ views: { mapped, picture: null } }]);
+    expect(ask("mapped", LOOK)[0].views).toEqual({ mapped, saveRam: { "0x0000": 1, "0x0001": 2 }, picture: null });
+  });
+
+  test("beside RAM, a map adds each byte that no region has, once", () => {
+    const [{ views, caveats }] = ask("both", LOOK);
+    expect(views.saveRam).toEqual({ "0x0000": 13, "0x0001": 14 });
+    expect(views.mapped).toEqual({ "0x0200": 10, "0x0201": 11, "0x0202": 12, "0x0205": 15 });
+    expect(caveats).toBeUndefined();
+  });
+
+  test("an entry of length 0 is as large as its masks and its address space make it", () => {
+    const [{ views, caveats }] = ask("masks", LOOK);
+    const named = { "S:0x0000": 14, "S:0x0001": 15 };
+    expect(views.mapped).toEqual({ "0x0010": 10, "0x0011": 11, "0x0020": 12, "0x0021": 13, ...named });
+    expect(caveats).toBeUndefined();
+  });
+
+  test.each([
+    ["unsized", ["how large the part at 0x0010 is", "how large the part at S:0x0100 is"]],
+    ["clock", ["the cartridge's clock is not compared"]],
+  ])("memory that is left out is a caveat: %s", (habit, texts) => {
+    const [{ views, caveats }] = ask(habit, LOOK);
+    expect(Object.keys(views)).toEqual(["ram", "picture"]);
+    expect(caveats).toEqual(texts.map((text) => expect.stringContaining(text)));
+  });
+
+  test("a state that is larger than the memory shown is a caveat at the start of each game", () => {
+    const partial = [expect.stringContaining("only part of its memory: 12 bytes, where a save state has 18")];
+    const said = ask("secretive", LOOK, frames(1), LOOK, NEW_GAME, LOOK);
+    expect(said.map(({ caveats }) => caveats)).toEqual([partial, undefined, partial]);
   });
 
   test("a core is found by its name, and may need no ROM", () => {
@@ -277,12 +306,19 @@ describe.skipIf(!gambatte)("Gambatte", () => {
     expect(talk(folder(), settings, load(data), ...onward).said).toEqual(said.slice(1));
   });
 
+  test("its map adds video RAM, and it says that there is more", () => {
+    const [{ views, caveats }] = talk(folder(), settings, NEW_GAME, LOOK).said;
+    const addresses = Object.keys(views.mapped);
+    expect([addresses.length, addresses[0], addresses.at(-1)]).toEqual([0x2000, "0x8000", "0x9fff"]);
+    expect(caveats).toEqual([expect.stringContaining("only part of its memory")]);
+  });
+
   test("its schema has a Game Boy's buttons, and any other is a caveat", () => {
     const command = [join(ADAPTER, "engine.py"), JSON.stringify(settings), "--schema"];
     const { input } = JSON.parse(execFileSync("python3", command, { cwd: folder().dir, stdio: "pipe" }).toString());
     expect(Object.keys(input.properties)).toEqual(["p1"]);
     expect(input.properties.p1.items.enum).toEqual(["b", "select", "start", "up", "down", "left", "right", "a"]);
-    expect(talk(folder(), settings, NEW_GAME, frames(1, { p2: ["a"] }), LOOK).said[0].caveats).toEqual([
+    expect(talk(folder(), settings, NEW_GAME, LOOK, frames(1, { p2: ["a"] }), LOOK).said[1].caveats).toEqual([
       'the core does not list "a" of p2 as a button, so it may do nothing',
     ]);
   });

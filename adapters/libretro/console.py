@@ -8,7 +8,7 @@ from typing import Any, cast
 import memory
 import saves
 from abi import CoreError
-from core import Core
+from core import Block, Core
 from core_process import CoreProcess
 from find_core import find_core
 from frontend import Setup
@@ -37,12 +37,13 @@ class Console(Engine):
         self._saved_picture: Picture | None = None
         self._is_untouched = True
         self._has_run = False
+        self._is_first_checkpoint = True
 
     def _start_afresh(self) -> None:
         if not self._is_untouched:
             self.close()
             self._power_on()
-        self._is_untouched = False
+        self._is_untouched, self._is_first_checkpoint = False, True
 
     def close(self) -> None:
         self._core.close()
@@ -73,6 +74,10 @@ class Console(Engine):
             raise CoreError("the core exposes no memory and has drawn nothing, so there is nothing to compare.")
         if not regions.keys() & {"ram", "mapped"}:
             caveats.append("the core does not expose its RAM, so a difference there shows only once it is drawn")
+        elif self._is_first_checkpoint:
+            # It holds for the whole game, and the harness is slower over a reply that has a caveat.
+            caveats += _partial_memory_caveats(regions, self._core.state_size())
+        self._is_first_checkpoint = False
         views = {name: memory.view_of(blocks) for name, blocks in regions.items()}
         return {
             "views": {**views, "picture": picture.view() if picture else None},
@@ -102,6 +107,17 @@ class Console(Engine):
         if not state or not self._core.unserialize(state):
             raise Refusal("the core does not take this as a save state")
         self._saved_picture, self._has_run = picture, False
+
+
+def _partial_memory_caveats(regions: dict[str, list[Block]], state_size: int) -> list[str]:
+    """libretro cannot ask what a core keeps to itself, but a save state has to hold it."""
+    shown = sum(len(block.data) for blocks in regions.values() for block in blocks)
+    if shown >= state_size:
+        return []
+    return [
+        f"the core exposes only part of its memory: {shown} bytes, where a save state has {state_size}. "
+        "A difference in the rest shows only once it reaches a view"
+    ]
 
 
 def _expect_none(what: str, fields: set[str]) -> None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import abi
 from abi import CoreError, text
 from frontend import NEEDS_GPU, Frame, Frontend, Setup
+from memory_map import parts_to_show
 
 PLAYERS = 2
 BIOS_HINT = 'If it needs a BIOS, name the folder that has it as "system".'
@@ -55,6 +56,8 @@ class Core:
         self._call("get_system_av_info", abi.SystemAvInfo())
         for port in range(min(PLAYERS, self._frontend.ports)):
             self._call("set_controller_port_device", port, abi.DEVICE_JOYPAD)
+        # Some cores measure a state by saving one, which a checkpoint must not make them do.
+        self._state_size: int = self._call("serialize_size")
 
     def _guarded(self, callback: Callable[..., object]) -> Callable[..., object]:
         """An exception cannot pass through the core, and ctypes would drop it. It is kept until the core returns."""
@@ -112,20 +115,34 @@ class Core:
         """Give the last one drawn since power-on, or since a state was loaded."""
         return self._frontend.frame
 
+    def _region(self, region: int) -> tuple[int, int]:
+        """Give its pointer and its size. Either may be 0."""
+        return self._call("get_memory_data", region) or 0, self._call("get_memory_size", region)
+
     def memory(self) -> dict[str, list[Block]]:
-        regions = {}
+        views, shown = {}, []
         for name, region in _REGIONS.items():
-            data, size = self._call("get_memory_data", region), self._call("get_memory_size", region)
-            if data and size:
-                regions[name] = [Block("", 0, string_at(data, size))]
-        # A map may also have registers that are only brought up to date when read, so it is the second choice.
-        if "ram" not in regions and self._frontend.memory_map:
-            parts = self._frontend.memory_map.items()
-            regions["mapped"] = [Block(part.space, part.start, string_at(at, part.size)) for at, part in parts]
-        return regions
+            pointer, size = self._region(region)
+            if pointer and size:
+                views[name] = [Block("", 0, string_at(pointer, size))]
+                shown.append(range(pointer, pointer + size))
+        parts = parts_to_show(self._frontend.memory_map, tuple(shown), "ram" not in views)
+        if parts:
+            views["mapped"] = [Block(part.space, part.start, string_at(part.pointer, part.size)) for part in parts]
+        return views
+
+    def state_size(self) -> int:
+        return self._state_size
 
     def caveats(self) -> list[str]:
         caveats = [f"the core logged an error: {error}" for error in self._frontend.log.errors]
+        caveats += [
+            f"the core's memory map does not say how large the part at {entry.address} is, so that part is not compared"
+            for entry in self._frontend.memory_map
+            if not entry.size
+        ]
+        if all(self._region(abi.MEMORY_RTC)):
+            caveats.append("the memory of the cartridge's clock is not compared, since it holds the time of day")
         if self._has_loaded_state and self._frontend.quirks & abi.QUIRK_INCOMPLETE:
             caveats.append("the core says that its save states are incomplete")
         if self._has_loaded_state and self._frontend.quirks & abi.QUIRK_SINGLE_SESSION:

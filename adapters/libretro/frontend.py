@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import abi
 from abi import CoreError, Environment, PixelFormat, text
 from core_log import CoreLog
+from memory_map import Entry, writable_entries
 
 NEEDS_GPU = (
     "the core needs OpenGL or Vulkan, and the adapter has neither. "
@@ -39,14 +40,6 @@ class Frame(NamedTuple):
     format: PixelFormat
 
 
-class Mapped(NamedTuple):
-    """A writable part of the core's memory map."""
-
-    space: str
-    start: int
-    size: int
-
-
 def _at(data: int, kind: Any) -> Any:
     return cast(data, POINTER(kind))
 
@@ -67,8 +60,7 @@ class Frontend:
         """Each option's values, the default first."""
         self.buttons: set[tuple[int, int]] = set()
         """The port and id of each button that the core describes."""
-        self.memory_map: dict[int, Mapped] = {}
-        """By pointer."""
+        self.memory_map: tuple[Entry, ...] = ()
         self.frame_time: abi.FrameTimeCallback | None = None
         self.ports = self.quirks = 0
         self.needs_rom = True
@@ -130,7 +122,7 @@ class Frontend:
         elif command == Environment.SET_CONTROLLER_INFO:
             self.ports = len(list(_listed(data, abi.ControllerInfo, "types")))
         elif command == Environment.SET_MEMORY_MAPS:
-            self._take_memory_map(_at(data, abi.MemoryMap)[0])
+            self.memory_map = writable_entries(_at(data, abi.MemoryMap)[0])
         elif command == Environment.SET_SUPPORT_NO_GAME:
             self.needs_rom = not _at(data, c_bool)[0]
         elif command == Environment.SET_FRAME_TIME_CALLBACK:
@@ -144,15 +136,6 @@ class Frontend:
             self.asked_for_gpu |= command == Environment.SET_HW_RENDER
             return False
         return True
-
-    def _take_memory_map(self, memory_map: abi.MemoryMap) -> None:
-        self.memory_map = {}
-        for part in memory_map.descriptors[: memory_map.num_descriptors]:
-            if part.ptr and part.len and not part.flags & abi.MEMDESC_CONST:
-                # A later part with the same pointer is a mirror, unless it shows more.
-                pointer = part.ptr + part.offset
-                if pointer not in self.memory_map or self.memory_map[pointer].size < part.len:
-                    self.memory_map[pointer] = Mapped(text(part.addrspace), part.start, part.len)
 
     def video_refresh(self, data: int | None, width: int, height: int, pitch: int) -> None:
         if data == abi.HW_FRAME_BUFFER_VALID:

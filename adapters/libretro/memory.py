@@ -28,7 +28,7 @@ def _keyed(prefix: str, start: int, data: bytes) -> dict[str, object]:
     return {key: list(data[index * _ROW : (index + 1) * _ROW]) for index, key in enumerate(keys)}
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=512)
 def _keys(prefix: str, start: int, size: int, step: int) -> list[str]:
     digits = max(4, len(f"{start + size - 1:x}"))
     return [f"{prefix}0x{address:0{digits}x}" for address in range(start, start + size, step)]

@@ -8,6 +8,7 @@ enum { SIDE = 256, PADDING = 12 };
 
 static struct { uint8_t frames, pad1[2], pad2[2], resets, games, random, litter, rom_size, bios_size, micros; } ram;
 static uint8_t screen[SIDE * (SIDE * 4 + PADDING)], large[0x20000], banks[2][2] = {{1, 2}, {3, 4}}, games, hidden;
+static uint8_t chip[] = {10, 11, 12, 13, 14, 15};
 static enum retro_pixel_format format;
 static retro_environment_t environment;
 static retro_video_refresh_t video;
@@ -24,7 +25,7 @@ void retro_set_environment(retro_environment_t callback) {
   static struct retro_variable options[] = {
       {"probe_format", "Format; xrgb1555|xrgb8888|rgb565"},
       {"probe_habit", "Habit; none|gpu|bios|complains|closed|blind|mapped|large|fragile|forgets|late|quits|romless|"
-                      "quirks44|quirks87"},
+                      "quirks44|quirks87|both|masks|unsized|clock|secretive"},
       {NULL, NULL}};
   environment = callback;
   environment(RETRO_ENVIRONMENT_SET_VARIABLES, options);
@@ -45,6 +46,40 @@ static uint8_t grow(const char *start, const char *end) {
 }
 
 static void on_time(retro_usec_t micros) { ram.micros = (uint8_t)micros; }
+
+#define SET_MAP(parts)                                                                                                 \
+  environment(RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &(struct retro_memory_map){parts, sizeof(parts) / sizeof *(parts)})
+
+static void set_memory_map(void) {
+  struct retro_memory_descriptor mapped[] = {
+      {.ptr = banks, .start = 0xc000, .len = 2},
+      {.ptr = banks, .start = 0xe000, .len = 2},
+      {.ptr = banks, .offset = 2, .start = 0xc000, .len = 2},
+      {.ptr = &ram, .len = 1, .addrspace = "S"},
+      {.flags = RETRO_MEMDESC_CONST, .ptr = large, .len = 2},
+  };
+  struct retro_memory_descriptor both[] = {
+      {.ptr = &ram, .len = sizeof ram},
+      {.ptr = chip, .offset = 1, .start = 0x100, .len = 2},
+      {.ptr = chip, .start = 0x200, .len = 6},
+  };
+  struct retro_memory_descriptor masks[] = {
+      {.ptr = chip, .start = 0x10, .select = 0xfe},
+      {.ptr = chip, .offset = 2, .start = 0x20, .select = 0xf0, .disconnect = 0xd},
+      /* Only the next entry shows that this space has a fourth bit. */
+      {.ptr = chip, .offset = 4, .select = 0x7, .addrspace = "S"},
+      {.select = 0xf, .addrspace = "S"},
+  };
+  struct retro_memory_descriptor unsized[] = {
+      {.ptr = chip, .start = 0x10},
+      {.ptr = chip, .start = 0x100, .select = 0xff00, .addrspace = "S"},
+      {.select = ~(size_t)0, .addrspace = "S"},
+  };
+  if (habit("mapped")) SET_MAP(mapped);
+  if (habit("both")) SET_MAP(both);
+  if (habit("masks")) SET_MAP(masks);
+  if (habit("unsized")) SET_MAP(unsized);
+}
 
 bool retro_load_game(const struct retro_game_info *game) {
   const char *system, *saves;
@@ -67,15 +102,7 @@ bool retro_load_game(const struct retro_game_info *game) {
     logger.log(RETRO_LOG_ERROR, "%s lacks %d bytes, 100%% at %04x, by %.1f %s\n", "bios.bin", -4, 255, 0.5, "more");
     return habit("complains");
   }
-  struct retro_memory_descriptor parts[] = {
-      {.ptr = banks, .start = 0xc000, .len = 2},
-      {.ptr = banks, .start = 0xe000, .len = 2},
-      {.ptr = banks, .offset = 2, .start = 0xc000, .len = 2},
-      {.ptr = &ram, .len = 1, .addrspace = "S"},
-      {.flags = RETRO_MEMDESC_CONST, .ptr = large, .len = 2},
-  };
-  struct retro_memory_map map = {parts, sizeof parts / sizeof *parts};
-  if (habit("mapped")) environment(RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &map);
+  set_memory_map();
   uint64_t quirks = RETRO_SERIALIZATION_QUIRK_MUST_INITIALIZE | RETRO_SERIALIZATION_QUIRK_INCOMPLETE;
   if (habit("late")) environment(RETRO_ENVIRONMENT_SET_SERIALIZATION_QUIRKS, &quirks);
   if (habit("quirks44")) environment(44, &quirks);
@@ -119,7 +146,7 @@ void retro_run(void) {
 }
 
 static bool is_ready(void) { return !habit("late") || ram.frames >= 3; }
-size_t retro_serialize_size(void) { return sizeof ram; }
+size_t retro_serialize_size(void) { return sizeof ram + (habit("secretive") ? sizeof chip : 0); }
 bool retro_serialize(void *data, size_t size) { return is_ready() && memcpy(data, &ram, size); }
 bool retro_unserialize(const void *data, size_t size) {
   if (size != sizeof ram && habit("fragile")) abort();
@@ -128,9 +155,15 @@ bool retro_unserialize(const void *data, size_t size) {
 
 void *retro_get_memory_data(unsigned id) {
   if (id == RETRO_MEMORY_VIDEO_RAM && habit("large")) return large;
+  if (id == RETRO_MEMORY_SAVE_RAM && habit("both")) return chip + 3;
+  if (id == RETRO_MEMORY_SAVE_RAM && habit("mapped")) return banks;
+  if (id == RETRO_MEMORY_RTC && habit("clock")) return chip;
   return id == RETRO_MEMORY_SYSTEM_RAM && !habit("closed") && !habit("blind") && !habit("mapped") ? &ram : NULL;
 }
-size_t retro_get_memory_size(unsigned id) { return id == RETRO_MEMORY_VIDEO_RAM ? sizeof large : sizeof ram; }
+size_t retro_get_memory_size(unsigned id) {
+  if (id == RETRO_MEMORY_VIDEO_RAM) return sizeof large;
+  return id == RETRO_MEMORY_SYSTEM_RAM ? sizeof ram : 2;
+}
 
 void retro_get_system_info(struct retro_system_info *info) {
   *info = (struct retro_system_info){"Probe", "1.0", "bin|m3u", true, false};
