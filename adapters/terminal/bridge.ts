@@ -69,7 +69,7 @@ export class Bridge implements Engine {
     return "line" in turn ? game.type(turn.line, turn.allowTimeout) : game.press(turn.keys, turn.allowTimeout);
   }
 
-  checkpoint(): ReturnType<Game["checkpoint"]> {
-    return this.#started.checkpoint();
+  checkpoint(params: Fields = {}): ReturnType<Game["checkpoint"]> {
+    return this.#started.checkpoint(params.final === true);
   }
 }

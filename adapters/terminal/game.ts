@@ -13,6 +13,9 @@ const CAVEATS = {
   late: "The turn ended with no prompt, when its time ran out.",
   allowTimeout: "The turn has allowTimeout, so its text may depend on the clock.",
   afterPrompt: "The program went on after its prompt, so which checkpoint shows that may depend on the clock.",
+  restless:
+    'The program may have had more to print when the scenario ended, and only "quiet" seconds were waited for it. ' +
+    "End with the turn that quits it.",
   encoding: "The program printed bytes that are not UTF-8, and all such bytes compare alike.",
 };
 
@@ -27,6 +30,7 @@ export class Game {
   /** The program's count of reads when its text was last taken. */
   #readsTaken = 0;
   #endedAtPrompt = false;
+  #quietSince = 0;
   #checkpointsSinceTurn = 0;
 
   constructor(library: PtyLibrary, launch: Launch, settings: Settings) {
@@ -73,6 +77,8 @@ export class Game {
       if (stop === "quiet" || stop === "late") this.#caveats.add(CAVEATS[stop]);
       this.#wantsOneKey = wait === "keyPrompt";
       this.#endedAtPrompt = wait !== undefined;
+      // A turn that fell quiet has had its quiet time.
+      this.#quietSince = stop === "quiet" ? Number.NEGATIVE_INFINITY : performance.now();
       this.#checkpointsSinceTurn = 0;
       this.#keepViews();
       return;
@@ -85,23 +91,44 @@ export class Game {
     this.#readsTaken = reads;
   }
 
-  /**
-   * No later turn reads what follows the last one. The protocol does not say which checkpoint is `final`, but in a list
-   * of turns it is the second since a turn. To wait at the first would slow each turn, and let timed input run out.
-   */
-  async #readAfterTurn(): Promise<void> {
+  /** To wait at the first checkpoint after a turn would slow each turn, and let timed input run out. */
+  async #readBetweenTurns(): Promise<void> {
     const program = this.#program;
     if (this.#views.exit !== null) return;
-    const mayBeFinal = ++this.#checkpointsSinceTurn === 2;
-    if (mayBeFinal) {
-      // Output since the turn may hold a new prompt already, which this would make an old one.
-      if (program.reads === this.#readsTaken) program.send([], "keys");
+    const waits = ++this.#checkpointsSinceTurn === 2;
+    if (waits) {
+      this.#awaitNewPrompt();
       if (this.#endedAtPrompt) await new TurnClock(program, this.#settings, false).linger();
     }
-    if (program.exit === null && (!mayBeFinal || program.reads === this.#readsTaken)) return;
+    if (waits || program.exit !== null) this.#takeLateOutput();
+  }
+
+  /** No later turn reads what follows the last one, so it is waited for here, or owned up to. */
+  async #readToEnd(): Promise<void> {
+    const clock = new TurnClock(this.#program, this.#settings, true);
+    const since = this.#quietSince;
+    this.#awaitNewPrompt();
+    let end = await clock.watchToEnd(since);
+    for (; end === "pager"; end = await clock.watchToEnd(since)) {
+      this.#caveats.add(CAVEATS.afterPrompt);
+      await this.#readPages(clock);
+    }
+    if (end === "restless") this.#caveats.add(CAVEATS.restless);
+    this.#takeLateOutput();
+  }
+
+  #awaitNewPrompt(): void {
+    // Output since the turn may hold a new prompt already, which this would make an old one.
+    if (this.#program.reads === this.#readsTaken) this.#program.send([], "keys");
+  }
+
+  #takeLateOutput(): void {
+    const program = this.#program;
+    const hasJustExited = program.exit !== this.#views.exit;
+    if (!hasJustExited && program.reads === this.#readsTaken) return;
     const waiting = program.exit === null ? program.waiting() : undefined;
     const text = program.capture.take(waiting?.length ?? 0);
-    if (text.trim() || program.exit !== null) this.#caveats.add(CAVEATS.afterPrompt);
+    if (text.trim() || hasJustExited) this.#caveats.add(CAVEATS.afterPrompt);
     if (waiting) this.#wantsOneKey = waiting.wait === "keyPrompt";
     this.#record(text);
     this.#keepViews();
@@ -115,8 +142,8 @@ export class Game {
     if (text.includes("\ufffd")) this.#caveats.add(CAVEATS.encoding);
   }
 
-  async checkpoint(): Promise<{ views: Record<string, unknown>; caveats?: string[] }> {
-    await this.#readAfterTurn();
+  async checkpoint(isFinal: boolean): Promise<{ views: Record<string, unknown>; caveats?: string[] }> {
+    await (isFinal ? this.#readToEnd() : this.#readBetweenTurns());
     const caveats = [...this.#caveats];
     this.#caveats.clear();
     return { views: { text: this.#text.take(), ...this.#views }, ...(caveats.length > 0 && { caveats }) };

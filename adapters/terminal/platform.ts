@@ -84,27 +84,36 @@ function isFile(path: string): boolean {
   }
 }
 
-/** Whether the terminal gathers a line before the program sees it. If `stty` cannot say, it is taken to. */
-export function editsLines({ ptsName }: Pty): boolean {
-  if (!ptsName) return false;
+/** What `stty -a` says of the terminal, or nothing. */
+function modesOf(ptsName: string): string {
   const terminal = openSync(ptsName, constants.O_RDONLY | constants.O_NOCTTY);
   try {
-    return !/-icanon\b/.test(
-      spawnSync("stty", ["-a"], { stdio: [terminal, "pipe", "ignore"], encoding: "utf8" }).stdout,
-    );
+    const options = { env: { ...process.env, LC_ALL: "C" }, encoding: "utf8" } as const;
+    return spawnSync("stty", ["-a"], { ...options, stdio: [terminal, "pipe", "ignore"] }).stdout ?? "";
   } finally {
     closeSync(terminal);
   }
 }
 
-/** Starts a program in a terminal of its own. `kill` ends it and its descendants. */
-export function openPty(library: PtyLibrary, launch: Launch): { pty: Pty; kill(): void } {
+/** Whether the terminal gathers a line before the program sees it. If `stty` cannot say, it is taken to. */
+export function editsLines({ ptsName }: Pty): boolean {
+  return ptsName !== undefined && !/-icanon\b/.test(modesOf(ptsName));
+}
+
+/** Whether a read of the terminal gives up by itself after a time. If `stty` cannot say, it is taken to. */
+export function readsTimeOut({ ptsName }: Pty): boolean {
+  return ptsName === undefined || !/\sicanon\b|\bmin = [1-9]/.test(modesOf(ptsName));
+}
+
+/** Starts a program in a terminal of its own. `kill` ends it and its descendants, whose environment has `mark`. */
+export function openPty(library: PtyLibrary, launch: Launch): { pty: Pty; mark: string; kill(): void } {
   const { program, args, cwd, env, columns, rows } = launch;
   const id = randomUUID();
   const options = { cwd, env: { ...env, HARNESS_TERMINAL: id }, cols: columns, rows };
   const pty = WINDOWS
     ? library.spawn(program, args, options)
     : library.spawn("/bin/sh", ["-c", KEEPER, "sh", program, ...args], options);
+  const mark = `HARNESS_TERMINAL=${id}`;
   // A pty has the `pid` and `kill` of a child process, and heads its own group.
-  return { pty, kill: () => killTreeNow(pty as unknown as ChildProcess, `HARNESS_TERMINAL=${id}`) };
+  return { pty, mark, kill: () => killTreeNow(pty as unknown as ChildProcess, mark) };
 }

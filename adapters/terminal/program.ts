@@ -7,6 +7,7 @@ import { encodeKeys, type Key, typedText } from "./keys.js";
 import { LineLimit } from "./line-limit.js";
 import { EXIT_SEQUENCE, editsLines, type Launch, openPty, type Pty, type PtyLibrary } from "./platform.js";
 import { Progress } from "./progress.js";
+import { isAtRest } from "./rest.js";
 import { ScreenCapture } from "./screen-capture.js";
 import type { Settings } from "./settings.js";
 
@@ -25,6 +26,7 @@ export class Program {
   readonly #progress = new Progress();
   readonly #lineLimit = new LineLimit();
   readonly #pty: Pty;
+  readonly #mark: string;
   readonly #readsScreen: boolean;
   #answeredRow = Number.NEGATIVE_INFINITY;
   #kill: (() => void) | undefined;
@@ -34,15 +36,19 @@ export class Program {
     this.emulator = new Emulator(settings);
     this.#readsScreen = settings.capture === "screen";
     this.capture = this.#readsScreen ? new ScreenCapture(this.emulator, caveat) : new ByteCapture();
-    ({ pty: this.#pty, kill: this.#kill } = openPty(library, launch));
+    ({ pty: this.#pty, mark: this.#mark, kill: this.#kill } = openPty(library, launch));
     const { terminal } = this.emulator;
     // A program may ask its terminal a question, such as where the cursor is.
     terminal.onData((reply) => this.#pty.write(reply));
     terminal.parser.registerOscHandler(EXIT_SEQUENCE, (code) => {
+      // What it has left running may still print, so that is not killed yet.
       this.#exited(Number(code));
       return true;
     });
-    this.#pty.onExit(({ exitCode, signal }) => this.#exited(signal ? 128 + signal : exitCode));
+    this.#pty.onExit(({ exitCode, signal }) => {
+      this.stop();
+      this.#exited(signal ? 128 + signal : exitCode);
+    });
     this.#pty.onData((data) => {
       if (!this.#kill) return;
       this.emulator.write(data);
@@ -55,7 +61,6 @@ export class Program {
 
   #exited(code: number): void {
     this.exit ??= code;
-    this.stop();
     this.onChange();
   }
 
@@ -73,6 +78,11 @@ export class Program {
 
   activity(): Activity {
     return activityOf(this.#pty.pid);
+  }
+
+  /** Whether it is certain to print nothing more by itself. */
+  isAtRest(): boolean {
+    return !this.#kill || isAtRest(this.#pty, this.#mark, this.exit !== null);
   }
 
   /** The prompt or pager that has come since the last keys. */

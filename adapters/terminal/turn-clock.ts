@@ -11,10 +11,18 @@ const ABANDONED_MS = 5000;
 /** The least time for which a program that neither waits for input nor prints is watched after its prompt. */
 const BUSY_MS = 2000;
 const WATCH_EVERY_MS = 1;
+/** A proof of rest costs more than a look at the activity. */
+const PROVE_EVERY_MS = 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Why there is no more to wait for. */
 export type Stop = Waiting | "exit" | "quiet" | "late";
+
+/** A read may have cut the output short, or a timer overtaken it. Between two immediates Node polls once more. */
+async function drained(): Promise<void> {
+  await nextLoop();
+  await nextLoop();
+}
 
 /** Waits for the program, within the time of one request. */
 export class TurnClock {
@@ -72,14 +80,29 @@ export class TurnClock {
     }
   }
 
+  /** Lets the program go on until the quiet time after `since`, unless it comes to rest or to a pager before that. */
+  async watchToEnd(since: number): Promise<"rest" | "pager" | "restless"> {
+    const program = this.#program;
+    const end = Math.min(since + this.#quietMs, this.#deadline);
+    for (let pause = WATCH_EVERY_MS; ; pause = Math.min(2 * pause, PROVE_EVERY_MS)) {
+      const { reads, exit } = program;
+      const isOver = performance.now() >= end;
+      const isAtPager = exit === null && program.waiting()?.wait === "pager";
+      if (isAtPager && !isOver) return "pager";
+      const isAtRest = !isAtPager && program.isAtRest();
+      await drained();
+      if (isAtRest && program.reads === reads) return "rest";
+      if (isOver) return "restless";
+      await this.#change(Math.max(0, Math.min(pause, end - performance.now())));
+    }
+  }
+
   get #quietMs(): number {
     return (this.#settings.quiet ?? DEFAULT_QUIET) * 1000;
   }
 
-  /** A read may have cut the output short, or a timer overtaken it. Between two immediates Node polls once more. */
   async #isSilentSince(reads: number): Promise<boolean> {
-    await nextLoop();
-    await nextLoop();
+    await drained();
     return this.#program.reads === reads && this.#program.exit === null;
   }
 

@@ -33,8 +33,8 @@ export function startBridge(entry: object, env: Record<string, string> = {}) {
     child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method, params })}\n`);
     return JSON.parse((await replies.next()).value);
   };
-  const look = async () => {
-    const { views, caveats } = (await request("checkpoint")).result;
+  const look = async (params: object = {}) => {
+    const { views, caveats } = (await request("checkpoint", params)).result;
     return { ...views, ...(caveats && { caveats }) };
   };
   const act = async (method: string, params: object) => {
