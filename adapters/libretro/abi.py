@@ -27,7 +27,7 @@ JOYPAD_MASK = 256
 BUTTONS = ("b", "y", "select", "start", "up", "down", "left", "right", "a", "x", "l", "r", "l2", "r2", "l3", "r3")
 """By id."""
 
-MEMORY_SAVE_RAM, MEMORY_SYSTEM_RAM, MEMORY_VIDEO_RAM = 0, 2, 3
+MEMORY_SAVE_RAM, MEMORY_RTC, MEMORY_SYSTEM_RAM, MEMORY_VIDEO_RAM = 0, 1, 2, 3
 MEMDESC_CONST = 1
 QUIRK_INCOMPLETE, QUIRK_MUST_INITIALIZE, QUIRK_FRONT_VARIABLE_SIZE, QUIRK_SINGLE_SESSION = 1, 2, 8, 16
 LOG_DEBUG, LOG_INFO, LOG_ERROR = 0, 1, 3
@@ -66,8 +66,10 @@ class Environment(IntEnum):
     GET_SAVE_DIRECTORY = 31
     SET_CONTROLLER_INFO = 35
     SET_MEMORY_MAPS = 36 | EXPERIMENTAL
-    SET_SERIALIZATION_QUIRKS = 44
+    SET_SERIALIZATION_QUIRKS_OLD = 44
+    """Cores built before libretro.h renumbered it still send this."""
     GET_INPUT_BITMASKS = 51 | EXPERIMENTAL
+    SET_SERIALIZATION_QUIRKS = 87
 
 
 class SystemInfo(Structure):
