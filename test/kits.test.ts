@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { KITS, NUMBERS } from "./kit-engines/cases.js";
 import { DRAWS, linesAt, NOTES_OFF, NOTES_ON, type Note } from "./kit-engines/notes.js";
 import { describeRecorder } from "./kit-engines/recording.js";
+import { describeValues } from "./kit-engines/values.js";
 import { afterNewGame, command, connected, listen, type Request, runToEnd, talkOnStdio } from "./kit-engines/wire.js";
 import { Project, ROOT } from "./support/harness.js";
 
@@ -145,7 +146,7 @@ for (const kit of KITS) {
       });
 
       // JavaScript's numbers are the harness's own, so it can be sent none that it would round.
-      if (language !== "typescript")
+      if (kit.wireIntegers !== "rounded")
         test("does not round a big integer that it is sent", () => {
           const { replies } = talk(
             ["command", '{"op":"integer","args":{"n":9007199254740993}}'],
@@ -225,7 +226,8 @@ for (const kit of KITS) {
         }
       });
 
-      describeRecorder(language, launch, unwritable);
+      describeValues(kit.values, launch);
+      describeRecorder(kit, launch);
 
       if (language === "cpp") {
         test.for([

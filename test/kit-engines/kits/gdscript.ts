@@ -1,0 +1,41 @@
+import { GODOT_FIELDS, GODOT_RELAY, hasGodot3 } from "../godot.js";
+import type { Kit } from "../kit.js";
+
+export const gdscript: Kit = {
+  language: "gdscript",
+  stacks: true,
+  installed: hasGodot3(),
+  relay: GODOT_RELAY,
+  placesFlags: ["-d"],
+  noSurroundings: true,
+  fields: GODOT_FIELDS,
+  values: {
+    privateField: "written",
+    inheritedField: "written",
+    hiddenMember: "written",
+    symbolKey: "written",
+    computedMember: "written",
+    listWithField: "written",
+    mapWithField: "written",
+    collectionWithField: "written",
+    collectionWithPrivateField: "written",
+    nestedNonFinite: "written",
+    nestedIntegers: "written",
+    sharedTwice: "written",
+    deep: "written",
+    cycle: "written",
+    listCycle: "written",
+    sameKeys: "written",
+    function: "written",
+  },
+  unwritable: {
+    node: /\/views\/extra: the built-in state of this Node2D would be lost/,
+    builtIn: /the built-in state of this RandomNumberGenerator would be lost/,
+    metadata: /the metadata of this Reference would be lost/,
+    handle: /an RID, has no JSON form/,
+    vectorKey: /the key \(1, 2\) has no JSON form/,
+    sameKeys: /two keys are both written "1"/,
+    surrogate: /has a NUL or a surrogate/,
+    cycle: /\/views\/extra\/0\/0.*cycle/,
+  },
+};

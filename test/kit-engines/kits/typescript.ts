@@ -1,0 +1,43 @@
+import type { Kit } from "../kit.js";
+
+export const typescript: Kit = {
+  language: "typescript",
+  stacks: true,
+  installed: true,
+  wireIntegers: "rounded",
+  fields: {
+    map: { 1: "one" },
+    set: [2],
+    route: { cost: 1, ratio: "NaN" },
+    kept: [[3], "1970-01-01T00:00:00.000Z", {}],
+  },
+  values: {
+    privateField: "written",
+    inheritedField: "written",
+    hiddenMember: "written",
+    symbolKey: "written",
+    computedMember: "written",
+    listWithField: "written",
+    mapWithField: "written",
+    collectionWithField: "written",
+    collectionWithPrivateField: "written",
+    nestedNonFinite: "written",
+    nestedIntegers: "written",
+    sharedTwice: "written",
+    deep: "written",
+    cycle: "written",
+    listCycle: "written",
+    sameKeys: "written",
+    function: "written",
+  },
+  unwritable: {
+    hidden: /\/views\/extra: this Hidden has no public fields/,
+    mapField: /\/views\/extra: the field gold of this Bag would be lost/,
+    arrayField: /the field cost of this Path would be lost/,
+    plainArrayField: /the field gold of this Array would be lost/,
+    setField: /the field gold of this Set would be lost/,
+    bufferField: /the field gold of this Buffer would be lost/,
+    dateField: /the field gold of this Date would be lost/,
+    error: /the contents of this Error would be lost/,
+  },
+};
