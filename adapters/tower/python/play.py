@@ -73,7 +73,7 @@ def play(log: str, seed: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("log", help="the play log to write")
+    parser.add_argument("log", help="the play log to write; an earlier one is renamed, as to mine.1.jsonl")
     parser.add_argument("--seed", type=int, default=0, help="taken modulo 2^32 (default: 0)")
     options = parser.parse_args()
     play(options.log, options.seed % 2**32)

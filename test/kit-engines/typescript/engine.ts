@@ -10,6 +10,41 @@ class Hidden {
   }
 }
 
+class Miser extends Hidden {
+  hp = 1;
+}
+
+/** Its private members hold no state. */
+class Unit {
+  static #colour = "#fff";
+  hp = 1;
+
+  get isAlive() {
+    return this.#doubled() > 0 && Unit.#colour !== "";
+  }
+
+  #doubled() {
+    return 2 * this.hp;
+  }
+}
+
+class Shelf {
+  items = [1];
+  gold = 2;
+
+  [Symbol.iterator]() {
+    return this.items.values();
+  }
+}
+
+class Purse extends Set<number> {
+  #gold = 2;
+
+  get gold() {
+    return this.#gold;
+  }
+}
+
 class Bag extends Map<string, number> {
   gold = 1;
 }
@@ -25,6 +60,11 @@ class Route extends Path {
 }
 
 const gold = { gold: 1 };
+const hideGold = (value: object) => Object.defineProperty(value, "gold", { value: 2 });
+const nested = (depth: number) =>
+  Array(depth)
+    .fill(0)
+    .reduce((inner) => [inner], 1);
 const UNWRITABLE: Record<string, unknown> = {
   hidden: new Hidden(),
   mapField: new Bag(),
@@ -34,7 +74,48 @@ const UNWRITABLE: Record<string, unknown> = {
   bufferField: Object.assign(Buffer.of(1), gold),
   dateField: Object.assign(new Date(0), gold),
   error: Object.assign(new Error("lost"), gold),
+  noFields: new (class Empty {})(),
+  hiddenOnArray: hideGold([1]),
+  hiddenOnLongArray: hideGold(Array(500).fill(0)),
+  hiddenOnLongBytes: hideGold(new Uint8Array(500)),
+  symbolOnLongArray: Object.assign(Array(500).fill(0), { [Symbol("gold")]: 1 }),
+  hiddenOnPrototype: Object.assign(Object.create(hideGold({})), { hp: 1 }),
+  tooDeep: nested(5000),
 };
+
+function makeValue(kind: string): unknown {
+  const unit = new Unit();
+  const world = { units: [] as object[] };
+  world.units.push({ world });
+  const ring: unknown[] = [];
+  ring.push(ring);
+  return {
+    privateField: [new Miser()],
+    inheritedField: [Object.assign(Object.create({ gold: 2 }), { hp: 1 })],
+    hiddenMember: [hideGold({ hp: 1 })],
+    symbolKey: [{ hp: 1, [Symbol("gold")]: 2 }],
+    computedMember: [unit],
+    listWithField: [new Path()],
+    mapWithField: [new Bag()],
+    collectionWithField: [new Shelf()],
+    collectionWithPrivateField: [new Purse()],
+    nestedNonFinite: { a: [{ b: Number.NaN }, [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY]] },
+    nestedIntegers: { a: [{ b: 2n ** 53n + 1n }, BigInt64Array.of(-(2n ** 63n), 2n ** 53n)] },
+    sharedTwice: [unit, unit],
+    deep: nested(50),
+    cycle: world,
+    listCycle: ring,
+    sameKeys: [
+      new Map<unknown, number>([
+        [1, 1],
+        ["1", 2],
+      ]),
+    ],
+    function: [() => 1],
+  }[kind];
+}
+
+const hang = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
 
 function noteAwkwardly(depth: number) {
   if (depth > 0) {
@@ -57,6 +138,9 @@ function surroundings() {
 let inputs: unknown[] = [];
 let loaded: Uint8Array = new Uint8Array();
 let extra: unknown = null;
+let events: unknown[] = [];
+let looks = 0;
+let hangsInCheckpoint = false;
 
 const awkward: Engine = {
   name: "awkward",
@@ -64,14 +148,18 @@ const awkward: Engine = {
   features: [],
   newGame() {
     inputs = [];
+    events = [];
   },
-  load(data) {
+  load(data, name) {
+    if (name === "refuse") throw new Refusal("not a save");
+    events = [];
     loaded = data;
   },
   screenshot: () => ({ mediaType: "image/png", data: loaded }),
   tick(_dt, input) {
     if (input === "refuse") throw new Refusal("paused");
     if (input === "panic") throw new RangeError("out of cheese");
+    if (input === "hang") hang();
     inputs.push(input ?? null);
   },
   command(op: string, args: Fields) {
@@ -81,10 +169,17 @@ const awkward: Engine = {
     else if (op === "note") noteAwkwardly(6);
     else if (op === "flood") for (let count = 0; count < 1_000_000; count++) note("count", count);
     else if (op === "surroundings") throw new Refusal(surroundings());
+    else if (op === "value") extra = makeValue(args.kind as string);
+    else if (op === "emit") events.push(args.text);
+    else if (op === "looks") throw new Refusal(String(looks));
+    else if (op === "hang") hang();
+    else if (op === "hangInCheckpoint") hangsInCheckpoint = true;
     else if (op in UNWRITABLE) extra = UNWRITABLE[op];
     else throw new RangeError("out of cheese");
   },
   checkpoint() {
+    if (hangsInCheckpoint) hang();
+    looks++;
     const numbers = {
       nonFinite: [Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY],
       integers: [2n ** 53n, 2n ** 53n + 1n, -(2n ** 63n), 2n ** 64n - 1n],
@@ -93,14 +188,19 @@ const awkward: Engine = {
     };
     const kept = [Buffer.of(3), new Date(0), Object.assign(new Map(), { makeDefault: () => 0 })];
     const fields = { map: new Map([[1, "one"]]), set: new Set([2]), route: new Route(), kept };
-    const views = { numbers, fields, inputs, extra };
+    const views = { numbers, fields, inputs, extra, title: "awkward", events, transcript: events.join("") };
+    events = [];
     extra = null;
     return { views, caveats: ["awkward"] };
   },
 };
 
 process.stdout.write("banner");
-const [log, every] = process.argv.slice(2);
+const [log, every, mode] = process.argv.slice(2);
 const recorder = log ? record(awkward, log, every ? { every: Number(every) } : {}) : undefined;
 process.on("exit", () => recorder?.close());
-await serve(recorder ?? awkward);
+if (mode === "odd") {
+  recorder?.newGame({ seed: 1 });
+  recorder?.command("scribble", { text: [Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY, "NaN"] });
+  recorder?.tick?.(Number.NaN, [Number.NEGATIVE_INFINITY]);
+} else await serve(recorder ?? awkward);
