@@ -138,7 +138,7 @@ describe("the GDScript kit for Godot 4, which no test runs", () => {
     return body.replace(/\t\tTYPE_\w+: .*\n|\tconst TEXTS.*\n/g, "");
   }
 
-  test.for(["_Decimal", "_Writer", "_Reader", "_Notes", "_Calls", "_Server", "Recorder"])(
+  test.for(["_Decimal", "_Writer", "_Reader", "_Notes", "_Calls", "_Server", "_PlayLog", "_Streams", "Recorder"])(
     "has the %s that is run on Godot 3, but for renamed types and methods",
     (name) => {
       const renamed = RENAMED.reduce((text, [old, now]) => text.replace(old, now), classIn("kit.gd", name));

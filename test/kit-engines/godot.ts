@@ -12,6 +12,7 @@ const xyz = (x: number, y: number, z: number) => ({ x, y, z });
 /** The `fields` view of the awkward engine in gdscript/. */
 export const GODOT_FIELDS = {
   bird: { legs: 2, wings: 3, nothing: null, _private: xy(0.5, 1) },
+  resources: [{ gold: 2 }, { gold: 2, resource_name: "sword" }],
   absent: null,
   byId: { 4: [5] },
   path: "a/b",

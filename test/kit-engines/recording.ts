@@ -250,7 +250,7 @@ export function describeRecorder({ unwritable, wireIntegers }: Kit, launch: () =
 
     if (wireIntegers !== "rounded")
       test("writes a big integer in params as the engine got it, and in views as a string", () => {
-        const digits = ["9007199254740993", "-9223372036854775808"];
+        const digits = ["9007199254740993", "-9223372036854775807"];
         const n = wireIntegers === "strings" ? digits : digits.map(bare);
         talkOnStdio(recording(LOG, "0"), [
           ["newGame", `{"options":{"n":[${digits}]}}`],

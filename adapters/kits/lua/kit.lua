@@ -12,6 +12,9 @@
 --
 -- It may also have `implements`, the version of the suite that it claims to match, and a list of `features`.
 -- Call `kit.refuse` when the game's rules say no. Any other error is a fault.
+--
+-- A table in a view is written whole, or is an error. To choose what is written, give its metatable a `__view`: a
+-- function that takes the table and gives the value to write in its place.
 
 local kit = {}
 
@@ -25,6 +28,7 @@ local ffi = jit and package.preload.ffi and require("ffi")
 
 local KIT_SOURCE = debug.getinfo(1, "S").source
 local MAX_EXACT = 2 ^ 53
+local MAX_DEPTH, MAX_KEYS_SHOWN = 1000, 40
 
 -- Values -------------------------------------------------------------------------------------------------------------
 
@@ -94,17 +98,18 @@ local function readable(value)
   end))
 end
 
-local function integer_text(digits, is_exact)
-  return is_exact and digits or '"' .. digits .. '"'
+--- JSON has no exact number for this. A view has it as a string, and the params in a play log as a bare token.
+local function token_text(token, as_given)
+  return as_given and token or '"' .. token .. '"'
 end
 
-local function number_text(number)
+local function number_text(number, as_given)
   if number_type and number_type(number) == "integer" then
-    return integer_text(format("%d", number), -MAX_EXACT <= number and number <= MAX_EXACT)
+    return token_text(format("%d", number), as_given or -MAX_EXACT <= number and number <= MAX_EXACT)
   elseif number ~= number then
-    return '"NaN"'
+    return token_text("NaN", as_given)
   elseif math.abs(number) == math.huge then
-    return number > 0 and '"Infinity"' or '"-Infinity"'
+    return token_text(number > 0 and "Infinity" or "-Infinity", as_given)
   end
   -- Past 2^53, a double with no exponent would be taken for an integer.
   local text = format(math.abs(number) > MAX_EXACT and "%.16e" or "%.17g", number)
@@ -118,9 +123,9 @@ local function is_boxed_integer(value)
   return type(value) == "cdata" and ffi and (ffi.istype("int64_t", value) or ffi.istype("uint64_t", value))
 end
 
-local function boxed_integer_text(boxed)
+local function boxed_integer_text(boxed, as_given)
   local digits = match(tostring(boxed), "^%-?%d+")
-  return integer_text(digits, boxed <= MAX_EXACT and (boxed >= 0 or boxed >= -MAX_EXACT))
+  return token_text(digits, as_given or boxed <= MAX_EXACT and (boxed >= 0 or boxed >= -MAX_EXACT))
 end
 
 --- Orders strings alike everywhere, which `<` does not: it follows the locale.
@@ -143,8 +148,9 @@ function Writer:add(text)
 end
 
 function Writer:fail(problem)
-  local place = #self.path > 0 and "/" .. concat(self.path, "/") .. ": " or ""
-  error(place .. problem, 0)
+  local keys = concat(self.path, "/", 1, math.min(#self.path, MAX_KEYS_SHOWN))
+  local place = #self.path > MAX_KEYS_SHOWN and keys .. "/..." or keys
+  error(#self.path > 0 and "/" .. place .. ": " .. problem or problem, 0)
 end
 
 function Writer:member(key, value)
@@ -180,7 +186,7 @@ function Writer:object(members)
   for key, member in next, members do
     local name = self:key_name(key)
     if type(by_name[name]) ~= "nil" then
-      self:fail("two keys are both written " .. quote(name))
+      self:fail("two keys are both written " .. quote(name) .. "; make all the keys strings")
     end
     names[#names + 1], by_name[name] = name, member
   end
@@ -193,22 +199,84 @@ function Writer:object(members)
   self:add("}")
 end
 
-function Writer:contents(value)
-  local meta = debug.getmetatable(value)
-  local iterate = meta and rawget(meta, "__pairs") -- By hand, as `pairs` heeds it only from Lua 5.2 on.
-  if iterate then
-    local copy = {}
-    for key, member in iterate(value) do
-      copy[key] = member
+local VIEW_ADVICE = "give its metatable a __view, or copy what you want into a plain table"
+
+--- Methods, metamethods and links to classes, such as `super`, are not state.
+local function is_state(key, member)
+  if type(member) == "function" then
+    return rawequal(member, kit.null)
+  end
+  return not (type(key) == "string" and sub(key, 1, 2) == "__" or type(member) == "table" and rawget(member, "__index"))
+end
+
+--- The keys under which a metatable's chain of `__index` holds state. `is_dynamic` says that it ends in no table.
+local function inheritance_of(meta)
+  local keys, seen, link = {}, {}, rawget(meta, "__index")
+  while type(link) == "table" and not seen[link] do
+    seen[link] = true
+    for key, member in next, link do
+      if is_state(key, member) then
+        keys[#keys + 1] = key
+      end
     end
-    return copy
-  elseif meta and rawget(meta, "__index") and next(value) == nil and not shapes[value] then
+    local above = debug.getmetatable(link)
+    link = above and rawget(above, "__index")
+  end
+  keys.is_dynamic = link and type(link) ~= "table"
+  return keys
+end
+
+--- Whether a field only stores the entries that `__pairs` gave, or the order of their keys.
+local function holds_only(field, entries)
+  if type(field) ~= "table" then
+    return false
+  end
+  for key, member in next, field do
+    local is_entry = rawequal(entries[key], member) or member ~= member and entries[key] ~= entries[key]
+    if not is_entry and not (type(key) == "number" and type(entries[member]) ~= "nil") then
+      return false
+    end
+  end
+  return true
+end
+
+--- By hand, as `pairs` heeds `__pairs` only from Lua 5.2 on.
+function Writer:listed_entries(value, iterate)
+  local entries = {}
+  for key, member in iterate(value) do
+    entries[key] = member
+  end
+  for key, field in next, value do
+    if type(entries[key]) == "nil" and is_state(key, field) and not holds_only(field, entries) then
+      self:fail("the field " .. readable(key) .. ", which __pairs does not give, would be lost; " .. VIEW_ADVICE)
+    end
+  end
+  return entries
+end
+
+function Writer:contents(value, meta)
+  local iterate = rawget(meta, "__pairs")
+  local entries = iterate and self:listed_entries(value, iterate) or value
+  if not rawget(meta, "__index") then
+    return entries
+  end
+  -- Kept for one value only, as the game may add to a class at any time.
+  local inherited = self.inheritances[meta] or inheritance_of(meta)
+  self.inheritances[meta] = inherited
+  for index = 1, #inherited do
+    if type(rawget(entries, inherited[index])) == "nil" then
+      self:fail("the field " .. readable(inherited[index]) .. ", which __index gives, would be lost; " .. VIEW_ADVICE)
+    end
+  end
+  if not iterate and inherited.is_dynamic then
+    self:fail("what the __index function of this table gives would be lost; " .. VIEW_ADVICE)
+  elseif not iterate and next(value) == nil and not shapes[value] then
     self:fail(
-      "this table has no fields of its own, and what its __index gives would be lost; "
-        .. "give it a __pairs, or mark it with kit.array or kit.object if it is truly empty"
+      "this table has methods and no fields, so its state would be lost; "
+        .. "give its metatable a __view, or mark it with kit.array or kit.object if it is truly empty"
     )
   end
-  return value
+  return entries
 end
 
 --- Counts a table's entries, and gives one of its keys that is not among 1 to that count.
@@ -225,12 +293,7 @@ local function count_and_stray_key(entries)
   return count, nil
 end
 
-function Writer:table(value)
-  if self.open[value] then
-    self:fail("this table is inside itself; break the cycle, for example with an id")
-  end
-  self.open[value] = true
-  local entries, shape = self:contents(value), shapes[value]
+function Writer:entries(entries, shape)
   local count, stray = count_and_stray_key(entries)
   if shape ~= "object" and type(stray) == "nil" then
     self:array(entries, count)
@@ -239,13 +302,29 @@ function Writer:table(value)
   else
     self:fail("the key " .. readable(stray) .. " of this array would be lost; move it, or fill holes with kit.null")
   end
+end
+
+function Writer:table(value)
+  if self.open[value] then
+    self:fail("this table is inside itself; break the cycle, for example with an id")
+  elseif #self.path > MAX_DEPTH then
+    self:fail("this nests over " .. MAX_DEPTH .. " levels deep; write a chain as a list")
+  end
+  self.open[value] = true
+  local meta = debug.getmetatable(value)
+  local view = meta and rawget(meta, "__view")
+  if view then
+    self:value((view(value)))
+  else
+    self:entries(meta and self:contents(value, meta) or value, shapes[value])
+  end
   self.open[value] = nil
 end
 
 function Writer:value(value)
   local kind = type(value)
   if kind == "number" then
-    self:add(number_text(value))
+    self:add(number_text(value, self.as_given))
   elseif kind == "string" then
     self:add(is_utf8(value) and quote(value) or self:fail("this string is not UTF-8; write its bytes in hex"))
   elseif kind == "table" then
@@ -255,14 +334,15 @@ function Writer:value(value)
   elseif kind == "nil" or rawequal(value, kit.null) then
     self:add("null")
   elseif is_boxed_integer(value) then
-    self:add(boxed_integer_text(value))
+    self:add(boxed_integer_text(value, self.as_given))
   else
     self:fail("a " .. kind .. " has no JSON form; leave it out, or copy what you want of it into a table")
   end
 end
 
-local function encode_at(path, value)
-  local writer = setmetatable({ parts = {}, count = 0, path = path, open = {} }, Writer)
+local function encode_at(path, value, as_given)
+  local writer = { parts = {}, count = 0, path = path, open = {}, inheritances = {}, as_given = as_given }
+  setmetatable(writer, Writer)
   writer:value(value)
   return concat(writer.parts)
 end
@@ -849,16 +929,46 @@ end
 
 -- Recording ----------------------------------------------------------------------------------------------------------
 
-local MAX_UNWRITTEN_LINES = 1000
+local NO_SUCH_FILE = 2
 
---- A file of whole lines, which never raises an error: its first failure closes it.
+--- Whether it is a regular file with something in it. Opening a pipe to read would wait for ever.
+local function has_contents(path)
+  local appending = io.open(path, "ab")
+  local file = appending or io.open(path, "rb")
+  if not file then
+    return false
+  end
+  local size = file:seek("end") or 0
+  local is_file = appending or file:seek("set") and file:read(1) -- A folder cannot be read.
+  file:close()
+  return size > 0 and is_file
+end
+
+--- Gives the reason if it fails.
+local function set_aside(path)
+  local stem, extension = match(path, "^(.*[^/\\.])(%.[^/\\.]*)$")
+  for number = 1, math.huge do
+    local aside = format("%s.%d%s", stem or path, number, extension or "")
+    -- Renaming a thing to itself is Lua's only way to ask whether it exists, whatever it is.
+    local is_taken, why, code = os.rename(aside, aside)
+    if code == NO_SUCH_FILE then
+      return (select(2, os.rename(path, aside)))
+    elseif not is_taken then
+      return why
+    end
+  end
+end
+
+--- A file of calls, each on disk before the engine gets it. It never raises an error: its first failure closes it.
 local PlayLog = {}
 PlayLog.__index = PlayLog
 
 function PlayLog.open(path)
-  local file, why = io.open(path, "wb")
-  local log = setmetatable({ path = path, file = file, unwritten = {}, flushed_at = os.time() }, PlayLog)
-  if not file then
+  local log, why = setmetatable({ path = path }, PlayLog), has_contents(path) and set_aside(path)
+  if not why then
+    log.file, why = io.open(path, "ab")
+  end
+  if not log.file then
     log:complain(sub(why, 1, #path + 2) == path .. ": " and sub(why, #path + 3) or why)
   end
   return log
@@ -868,53 +978,125 @@ function PlayLog:complain(why)
   io.stderr:write("stopped recording to ", self.path, ": ", tostring(why), "\n")
 end
 
---- Gives the reason if it fails.
-function PlayLog:flush()
-  local lines = concat(self.unwritten)
-  self.unwritten, self.flushed_at = {}, os.time()
-  local written, why = self.file:write(lines)
+function PlayLog:write(text)
+  local written, why = self.file:write(text)
   if written then
     written, why = self.file:flush()
   end
-  return not written and why or nil
+  if not written then
+    self:close(why)
+  end
 end
 
 function PlayLog:close(why)
+  self:end_line()
   if self.file then
-    local unflushed = self:flush()
     local _, unclosed = self.file:close()
-    self.file, why = nil, why or unflushed or unclosed
+    self.file, why = nil, why or unclosed
     if why then
       self:complain(why)
     end
   end
 end
 
---- Gives the start of a line, before the engine can change the params.
-function PlayLog:request(method, params)
+function PlayLog:begin_line(method, params)
+  self:end_line() -- A call may come from inside another.
   if self.file then
-    local written, text = pcall(kit.encode, params)
+    local written, text = pcall(encode_at, {}, params, true)
     if written then
-      return '{"method":"' .. method .. '","params":' .. text
+      self:write('{"method":"' .. method .. '","params":' .. text)
+      self.is_line_open = self.file ~= nil
+    else
+      self:close(text)
     end
-    self:close(text)
   end
 end
 
-function PlayLog:append(request, result, may_wait)
-  if not self.file then
+function PlayLog:end_line(result)
+  if not self.is_line_open then
     return
   end
+  self.is_line_open = false
   local written, text = true, nil
   if result then
     written, text = pcall(kit.encode, result)
   end
-  self.unwritten[#self.unwritten + 1] = request .. (written and text and ',"result":' .. text or "") .. "}\n"
-  local is_due = not may_wait or #self.unwritten >= MAX_UNWRITTEN_LINES or os.time() ~= self.flushed_at
-  local why = not written and text or is_due and self:flush()
-  if why then
-    self:close(why)
+  self:write(written and text and ',"result":' .. text .. "}\n" or "}\n")
+  if not written then
+    self:close(text)
   end
+end
+
+--- A copy of a view that is a string or a list with something in it, as the engine may use the same table again.
+local function items_of(view)
+  if type(view) ~= "table" or shapes[view] == "object" then
+    return type(view) == "string" and view ~= "" and view or nil
+  end
+  local meta, items = debug.getmetatable(view) or {}, {}
+  if rawget(meta, "__view") then
+    return items_of(meta.__view(view))
+  end
+  for key, item in (rawget(meta, "__pairs") or pairs)(view) do
+    items[key] = item
+  end
+  local count, stray = count_and_stray_key(items)
+  return count > 0 and type(stray) == "nil" and items or nil
+end
+
+local function joined(parts)
+  if type(parts[1]) == "string" then
+    return concat(parts)
+  end
+  local items = {}
+  for _, part in ipairs(parts) do
+    for index = 1, #part do
+      items[#items + 1] = part[index]
+    end
+  end
+  return items
+end
+
+local function shallow_copy(members)
+  local copy = {}
+  for key, member in pairs(members) do
+    copy[key] = member
+  end
+  return copy
+end
+
+--- What a recorder's own looks have drained, and the game has yet to get: by channel, a list of parts.
+local Streams = {}
+Streams.__index = Streams
+
+function Streams:hold(views, engine)
+  local filled, again = {}, nil
+  for name, view in pairs(views) do
+    filled[name] = self.is_stream[name] ~= false and items_of(view) or nil
+  end
+  for name, items in pairs(filled) do
+    if self.is_stream[name] == nil then
+      again = again or engine:checkpoint().views
+      self.is_stream[name] = not items_of(again[name])
+    end
+    if self.is_stream[name] then
+      self.held[name] = self.held[name] or {}
+      table.insert(self.held[name], items)
+    end
+  end
+end
+
+function Streams:hand_over(result)
+  if next(self.held) == nil then
+    return result
+  end
+  local handed = shallow_copy(result)
+  handed.views = shallow_copy(result.views)
+  for name, parts in pairs(self.held) do
+    parts[#parts + 1] = items_of(result.views[name])
+    handed.views[name] = joined(parts)
+  end
+  self.held = {}
+  return handed
 end
 
 --- Options and arguments are objects, even when the game passes `{}` or nothing.
@@ -924,74 +1106,89 @@ local function as_object(members)
 end
 
 --- Wraps an engine, for a game to call in its place, and writes each call to a play log at `path`.
---- The views are written after a start and then `settings.every` so many steps, which drains the streams; 0 is never.
+--- The views are written after a start and then `settings.every` so many steps; 0 is never. What that drains from a
+--- stream is handed to the game at its next checkpoint. An earlier log is renamed, as to play.1.jsonl.
 --- If the log cannot be written, it says so on stderr and the game goes on. Call its `close` at the end.
 function kit.record(engine, path, settings)
   check_engine(engine)
-  local log, every, steps_since_views = PlayLog.open(path), settings and settings.every or 60, 0
+  local log, every = PlayLog.open(path), settings and settings.every or 60
+  local streams = setmetatable({ is_stream = {}, held = {} }, Streams)
+  local steps_since_views, is_look_due = 0, false
   local recorder =
     { name = engine.name, version = engine.version, implements = engine.implements, features = engine.features }
 
   local function logged(method, params, action)
-    local request = log:request(method, params)
+    log:begin_line(method, params)
     local done, result = xpcall(action, log_fault)
     if not done then
       local is_outcome = METHODS[method].may_refuse and kit.is_refusal(result)
-      log:append(request, is_outcome and { ok = false, reason = result.reason })
+      log:end_line(is_outcome and { ok = false, reason = result.reason })
       error(result, 0)
-    elseif method == "tick" then
-      log:append(request, nil, true)
-    else
-      log:append(request, method == "checkpoint" and result or { ok = true })
     end
+    log:end_line(method ~= "tick" and (method == "checkpoint" and result or { ok = true }))
     return result
   end
 
-  local function write_views()
+  local function logged_checkpoint()
+    steps_since_views, is_look_due = 0, false
+    return logged("checkpoint", kit.object(), function()
+      return engine:checkpoint()
+    end)
+  end
+
+  local function look()
     if every > 0 and log.file then
-      local done, why = pcall(recorder.checkpoint)
+      local done, why = pcall(function()
+        streams:hold(logged_checkpoint().views, engine)
+      end)
       if not done then
         log:close(why)
       end
     end
   end
 
+  --- A look waits for the next call, so that the game has had its turn at what the last one gave.
+  local function call(method, params, action)
+    if is_look_due then
+      look()
+    end
+    logged(method, params, action)
+  end
+
+  local function start(method, params, action)
+    call(method, params, action)
+    streams.held, is_look_due = {}, true
+  end
+
   function recorder.new_game(_, options)
-    logged("newGame", { options = as_object(options) }, function()
+    start("newGame", { options = as_object(options) }, function()
       engine:new_game(options)
     end)
-    write_views()
   end
 
   function recorder.command(_, op, args)
-    logged("command", { op = op, args = as_object(args) }, function()
+    call("command", { op = op, args = as_object(args) }, function()
       engine:command(op, args)
     end)
   end
 
   function recorder.tick(_, dt, input)
-    logged("tick", { dt = dt, times = 1, input = input }, function()
+    call("tick", { dt = dt, times = 1, input = input }, function()
       engine:tick(dt, input)
     end)
     steps_since_views = steps_since_views + 1
-    if steps_since_views >= every then
-      write_views()
-    end
+    is_look_due = steps_since_views >= every
   end
 
   function recorder.checkpoint()
-    steps_since_views = 0
-    return logged("checkpoint", kit.object(), function()
-      return engine:checkpoint()
-    end)
+    return streams:hand_over(logged_checkpoint())
   end
 
   if engine.load then
     function recorder.load(_, data, name, options)
-      logged("load", { data = to_base64(data, "a save"), name = name or "", options = as_object(options) }, function()
+      start("load", { data = to_base64(data, "a save"), name = name or "", options = as_object(options) }, function()
         engine:load(data, name, options)
       end)
-      write_views()
     end
   end
 
@@ -1003,8 +1200,8 @@ function kit.record(engine, path, settings)
 
   --- Writes the last views, and closes the log. Later calls only reach the engine.
   function recorder.close()
-    if steps_since_views > 0 then
-      write_views()
+    if is_look_due or steps_since_views > 0 then
+      look()
     end
     log:close()
   end

@@ -20,7 +20,49 @@ class Walker:
 	var gold := 1
 
 
+class Unit:
+	var hp := 1
+
+	func is_alive():
+		return hp > 0
+
+
+class Heir:
+	extends Unit
+	var gold := 2
+
+
+class Miser:
+	extends Unit
+	var _gold := 2
+
+
+class Shelf:
+	var items := [1]
+	var gold := 2
+
+	func _iter_init(_state):
+		return false
+
+
+class Purse:
+	var items := [1]
+	var _gold := 2
+
+	func _iter_init(_state):
+		return false
+
+
+class Item:
+	extends Resource
+	var gold := 2
+
+
 class Awkward:
+	var events := []
+	var looks := 0
+	var hangs_in_checkpoint := false
+	var world := {}
 	var inputs := []
 	var loaded: PoolByteArray
 	var extra = null
@@ -32,9 +74,13 @@ class Awkward:
 
 	func new_game(_options):
 		inputs = []
+		events = []
 		return Kit.accept()
 
-	func load_game(data, _file_name, _options):
+	func load_game(data, file_name, _options):
+		if file_name == "refuse":
+			return Kit.refuse("not a save")
+		events = []
 		loaded = data
 		return Kit.accept()
 
@@ -48,6 +94,8 @@ class Awkward:
 				return Kit.refuse("paused")
 			if input == "helperDies":
 				die()
+			if input == "hang":
+				OS.delay_msec(600000)
 		inputs.append(input)
 		return Kit.accept()
 
@@ -66,6 +114,16 @@ class Awkward:
 			"flood":
 				for count in 1000000:
 					Kit.note("count", count)
+			"value":
+				extra = make_value(args.kind)
+			"emit":
+				events.append(args.text)
+			"looks":
+				return Kit.refuse(str(looks))
+			"hang":
+				OS.delay_msec(600000)
+			"hangInCheckpoint":
+				hangs_in_checkpoint = true
 			"helperDies":
 				die()
 			"noOutcome":
@@ -82,11 +140,41 @@ class Awkward:
 	func die():
 		return inputs[inputs.size()]
 
+	func nested(depth):
+		var value = 1
+		for _level in depth:
+			value = [value]
+		return value
+
+	func make_value(kind):
+		var unit := Unit.new()
+		var marked := Unit.new()
+		marked.set_meta("_gold", 2)
+		world["units"] = [{"world": world}]
+		cycle.clear()
+		cycle.append(cycle)
+		var values := {
+			"privateField": [Miser.new()],
+			"inheritedField": [Heir.new()],
+			"hiddenMember": [marked],
+			"symbolKey": [{unit: 2}],
+			"computedMember": [unit],
+			"collectionWithField": [Shelf.new()],
+			"collectionWithPrivateField": [Purse.new()],
+			"nestedNonFinite": {"a": [{"b": NAN}, [INF, -INF]]},
+			"nestedIntegers": {"a": [{"b": (1 << 53) + 1}, [1 << 63, 1 << 53]]},
+			"sharedTwice": [unit, unit],
+			"deep": nested(50),
+			"cycle": world,
+			"listCycle": cycle,
+			"sameKeys": [{1: 1, "1": 2}],
+			"function": [funcref(self, "die")],
+		}
+		return values[kind]
+
 	func unwritable(op):
 		var marked := Animal.new()
 		marked.set_meta("gold", 1)
-		cycle.clear()
-		cycle.append(cycle)
 		var values := {
 			"node": node,
 			"builtIn": RandomNumberGenerator.new(),
@@ -95,7 +183,7 @@ class Awkward:
 			"vectorKey": {Vector2(1, 2): 3},
 			"sameKeys": {1: 1, "1": 2},
 			"surrogate": char(0xD800),
-			"cycle": cycle,
+			"tooDeep": nested(600),
 		}
 		return values.get(op)
 
@@ -122,6 +210,9 @@ class Awkward:
 		Kit.note("unwritable", node)
 
 	func checkpoint():
+		if hangs_in_checkpoint:
+			OS.delay_msec(600000)
+		looks += 1
 		var shown = extra
 		extra = null
 		if shown != null:
@@ -133,7 +224,11 @@ class Awkward:
 			"singles": PoolRealArray([0.1, NAN]),
 			"doubles": [1234.5, pow(2, 53) + 2, pow(2, 60), 1e21, pow(2, -1074)],
 		}
+		var sword := Item.new()
+		sword.resource_name = "sword"
+		sword.set_meta("_edit_lock_", true)
 		var fields := {
+			"resources": [Item.new(), sword],
 			"bird": Bird.new(),
 			"absent": node.get_parent(),
 			"byId": {4: PoolByteArray([5])},
@@ -143,7 +238,10 @@ class Awkward:
 			"solid": [AABB(Vector3(1, 2, 3), Vector3(4, 5, 6)), Transform.IDENTITY],
 			"fours": [Plane(1, 2, 3, 4), Quat(1, 2, 3, 4), PoolColorArray([Color(1, 2, 3, 4)])],
 		}
-		var views := {"numbers": numbers, "fields": fields, "inputs": inputs}
+		var views := {"numbers": numbers, "fields": fields, "inputs": inputs, "title": "awkward"}
+		views["events"] = events
+		views["transcript"] = PoolStringArray(events).join("")
+		events = []
 		return {"views": views, "caveats": ["awkward"]}
 
 
@@ -154,10 +252,17 @@ func _initialize():
 	var log_at := words.find("engine.gd") + 1
 	if words.size() == log_at + 1:
 		engine = Kit.Recorder.new(awkward, words[log_at])
-	elif words.size() == log_at + 2:
+	elif words.size() > log_at + 1:
 		engine = Kit.Recorder.new(awkward, words[log_at], int(words[log_at + 1]))
-	quit(Kit.serve(engine))
+	if words.back() == "odd":
+		engine.new_game({"seed": 1})
+		engine.command("scribble", {"text": [NAN, INF, -INF, "NaN"]})
+		engine.tick(NAN, [-INF])
+		quit(0)
+	else:
+		quit(Kit.serve(engine))
 	if engine != awkward:
 		engine.close()
 	awkward.node.free()
 	awkward.cycle.clear()
+	awkward.world.clear()

@@ -11,6 +11,7 @@
 #   save_game()           Give the bytes that `load_game` accepts.
 #   load_game(data, file_name, options)    Replace the whole game with a save. Give an outcome.
 #   screenshot()          Give [media_type, bytes].
+# gdlint: disable=max-file-lines
 extends RefCounted
 
 const PARSE_ERROR = -32700
@@ -206,6 +207,15 @@ class _Decimal:
 		return digits.lstrip("0")
 
 
+# Tells one object, Array or Dictionary from an equal one.
+class _Identity:
+	static func same(one, other) -> bool:
+		return typeof(one) >= TYPE_OBJECT and is_same(one, other)
+
+	static func copy(items):
+		return items if items is String else items.duplicate()
+
+
 # Writes a value whole as JSON, or says what would be lost.
 class _Writer:
 	const MAX_EXACT = 1 << 53
@@ -230,23 +240,36 @@ class _Writer:
 	const TEXTS = [TYPE_STRING, TYPE_STRING_NAME, TYPE_NODE_PATH]
 	# Any other class has state of its own, such as a node's position and children.
 	const PLAIN_CLASSES = ["Object", "RefCounted", "Resource"]
+	const EDITOR_METADATA = ["_edit_", "_editor_", "__editor", "_custom_type_script"]
+	# A cycle is looked for only at every so many levels, which ordinary views never reach.
+	const LEVELS_BETWEEN_LOOKS = 16
+	const MAX_KEYS_SHOWN = 40
 
 	# Why `write` last gave "".
 	var problem := ""
+	# Whether NaN, the infinities and big integers are bare tokens, as in the params of a play log.
+	var as_given := false
+	# The keys that lead to the problem, innermost first, and how many of the outermost count.
 	var _path := []
+	var _problem_depth := MAX_DEPTH
+	# By depth, the values that are being written.
+	var _open := {}
 	var _decimal := _Decimal.new()
 	var _fields_of_scripts := {}
 
 	func write(value) -> String:
 		problem = ""
 		_path.clear()
+		_problem_depth = MAX_DEPTH
 		var text := _value(value, 0)
+		_open.clear()
 		if text == "" and _path.size() > 0:
+			var count := _path.size() if _path.size() < _problem_depth else _problem_depth
 			var place := ""
-			for index in _path.size():
-				if index < 12:
+			for index in count:
+				if index < MAX_KEYS_SHOWN:
 					place += "/" + str(_path[-1 - index])
-			problem = place + ("/...: " if _path.size() > 12 else ": ") + problem
+			problem = place + ("/...: " if count > MAX_KEYS_SHOWN else ": ") + problem
 		return text
 
 	func _fail(why: String) -> String:
@@ -259,15 +282,24 @@ class _Writer:
 		if type == TYPE_FLOAT:
 			text = _float(value)
 		elif type == TYPE_INT:
-			text = str(value) if value >= -MAX_EXACT and value <= MAX_EXACT else '"%s"' % str(value)
+			text = str(value) if value >= -MAX_EXACT and value <= MAX_EXACT else _token(str(value))
 		elif type in TEXTS:
 			text = _string(str(value))
 		elif type == TYPE_BOOL:
 			text = "true" if value else "false"
 		elif type == TYPE_NIL:
 			text = "null"
+		else:
+			text = _holder(value, type, depth)
+		return text
+
+	func _holder(value, type: int, depth: int) -> String:
+		var text := ""
+		_open[depth] = value
+		if depth > 0 and depth % LEVELS_BETWEEN_LOOKS == 0 and _has_cycle(depth):
+			text = _fail("this is inside itself; break the cycle, for example with an id")
 		elif depth >= MAX_DEPTH:
-			text = _fail("this nests too deep, or holds a cycle; refer to objects by their ids")
+			text = _fail("this nests over %d levels deep; write a chain as a list" % MAX_DEPTH)
 		elif type == TYPE_DICTIONARY:
 			text = _members(value, value.keys(), depth + 1)
 		elif type >= TYPE_ARRAY:  # The packed arrays come after it.
@@ -277,16 +309,33 @@ class _Writer:
 		elif type != TYPE_OBJECT:
 			text = _fail("a handle, such as an RID, has no JSON form; leave it out")
 		elif not is_instance_valid(value):
-			text = "null" if "null" in str(value) else _fail("this object has been freed")
+			text = "null" if "null" in str(value) else _fail("this was freed; put null there")
 		elif _is_plain(value):
 			text = _members(value, _fields(value), depth + 1)
 		return text
 
+	func _has_cycle(depth: int) -> bool:
+		if not _is_repeat(depth):
+			return false
+		_problem_depth = 1
+		while not _is_repeat(_problem_depth):
+			_problem_depth += 1
+		return true
+
+	func _is_repeat(depth: int) -> bool:
+		for outer in depth:
+			if _Identity.same(_open[outer], _open[depth]):
+				return true
+		return false
+
+	func _token(text: String) -> String:
+		return text if as_given else '"' + text + '"'
+
 	func _float(number: float) -> String:
 		if is_nan(number):
-			return '"NaN"'
+			return _token("NaN")
 		if is_inf(number):
-			return '"Infinity"' if number > 0.0 else '"-Infinity"'
+			return _token("Infinity" if number > 0.0 else "-Infinity")
 		return _decimal.write(number)
 
 	func _string(text: String) -> String:
@@ -323,7 +372,7 @@ class _Writer:
 		for key in keys:
 			if typeof(key) == TYPE_INT:
 				if holder.has(str(key)):
-					return _fail('two keys are both written "%s"' % str(key))
+					return _fail('two keys are both written "%s"; make all keys strings' % key)
 			elif not (key is String or key is StringName):
 				return _fail("the key %s has no JSON form; make it a string" % str(key))
 			var name := _string(str(key))
@@ -337,7 +386,7 @@ class _Writer:
 	func _is_plain(object: Object) -> bool:
 		var lost := ""
 		for name in object.get_meta_list():
-			if not name.begins_with("_"):  # Those are the editor's.
+			if not _is_from_editor(name):
 				lost = "the metadata"
 		if not object.get_class() in PLAIN_CLASSES or object.get_script() == null:
 			lost = "the built-in state"
@@ -345,6 +394,12 @@ class _Writer:
 			problem = "%s of this %s would be lost" % [lost, object.get_class()]
 			problem += "; copy what you want into a Dictionary"
 		return lost == ""
+
+	func _is_from_editor(metadata_name: String) -> bool:
+		for start in EDITOR_METADATA:
+			if metadata_name.begins_with(start):
+				return true
+		return false
 
 	func _fields(object: Object) -> Array:
 		var script = object.get_script()
@@ -354,6 +409,8 @@ class _Writer:
 				if property.usage & PROPERTY_USAGE_SCRIPT_VARIABLE:
 					names.append(property.name)
 			_fields_of_scripts[script] = names
+		if object is Resource and object.resource_name != "":
+			return _fields_of_scripts[script] + ["resource_name"]
 		return _fields_of_scripts[script]
 
 
@@ -791,85 +848,165 @@ class _Wire:
 			_unfinished.put_data(chunk.slice(end))
 
 
-# A file of whole lines. Its first failure closes it, and the game goes on.
-class _PlayLog:
-	const FLUSH_CHARACTERS = 65536
-	const FLUSH_MSEC = 1000
-
-	var _path: String
+# The file of a play log.
+class _LogFile:
 	var _file: FileAccess
-	var _writer := _Writer.new()
-	var _unwritten := []
-	var _unwritten_characters := 0
 	var _written_bytes := 0
-	var _flushed_at := Time.get_ticks_msec()
 
-	func _init(path: String) -> void:
-		_path = path
+	# Sets an earlier log aside. Gives "", or the reason why it cannot record.
+	func open(path: String) -> String:
+		if _has_contents(path):
+			var number := 1
+			while _exists(_numbered(path, number)):
+				number += 1
+			var error := DirAccess.rename_absolute(path, _numbered(path, number))
+			if error != OK:
+				return "the log that is there cannot be renamed: " + error_string(error)
 		_file = FileAccess.open(path, FileAccess.WRITE)
-		if _file == null:
-			_complain(error_string(FileAccess.get_open_error()))
+		return "" if _file != null else error_string(FileAccess.get_open_error())
 
-	func is_open() -> bool:
-		return _file != null
-
-	# Gives the start of a line, before the engine can change the params.
-	func request(method: String, params: Dictionary) -> String:
-		if not is_open():
-			return ""
-		var text := _writer.write(params)
-		if text == "":
-			close(_writer.problem)
-		return '{"method":"' + method + '","params":' + text
-
-	func append(start: String, result, may_wait: bool = false) -> void:
-		if not is_open():
-			return
-		var text := "" if result == null else _writer.write(result)
-		var line := start + ("}\n" if text == "" else ',"result":' + text + "}\n")
-		_unwritten.append(line)
-		_unwritten_characters += line.length()
-		var is_due := Time.get_ticks_msec() - _flushed_at >= FLUSH_MSEC
-		if result != null and text == "":
-			close(_writer.problem)
-		elif not may_wait or is_due or _unwritten_characters >= FLUSH_CHARACTERS:
-			if not _flush():
-				close()
-
-	func close(why: String = "") -> void:
-		if not is_open():
-			return
-		if not _flush():
-			why = "it cannot be written; the disk may be full"
-		_file.close()
-		_file = null
-		if why != "":
-			_complain(why)
-
-	func _flush() -> bool:
-		var bytes := "".join(PackedStringArray(_unwritten)).to_utf8_buffer()
-		_unwritten.clear()
-		_unwritten_characters = 0
-		_flushed_at = Time.get_ticks_msec()
+	# Gives whether the text is on disk.
+	func write(text: String) -> bool:
+		var bytes := text.to_utf8_buffer()
 		_written_bytes += bytes.size()
-		if bytes.size() > 0:
-			_file.store_buffer(bytes)
+		_file.store_buffer(bytes)
 		_file.flush()
 		# A flush does not report its failure.
 		return _file.get_length() == _written_bytes
 
+	func close() -> void:
+		_file.close()
+
+	# A file that cannot be read may have some.
+	func _has_contents(path: String) -> bool:
+		if not FileAccess.file_exists(path):
+			return false
+		var earlier := FileAccess.open(path, FileAccess.READ)
+		return earlier == null or earlier.get_length() > 0
+
+	func _exists(path: String) -> bool:
+		return FileAccess.file_exists(path) or DirAccess.dir_exists_absolute(path)
+
+	func _numbered(path: String, number: int) -> String:
+		var has_extension := path.get_file().rfind(".") > 0
+		if not has_extension:
+			return "%s.%d" % [path, number]
+		return "%s.%d.%s" % [path.get_basename(), number, path.get_extension()]
+
+
+# A game's calls, each on disk before the engine gets it. Its first failure closes it.
+class _PlayLog:
+	var is_open := false
+	var _path: String
+	var _file := _LogFile.new()
+	var _params_writer := _Writer.new()
+	var _result_writer := _Writer.new()
+	var _is_line_open := false
+
+	func _init(path: String) -> void:
+		_path = path
+		_params_writer.as_given = true
+		var problem := _file.open(path)
+		is_open = problem == ""
+		_complain(problem)
+
+	func begin_line(method: String, params: Dictionary) -> void:
+		end_line(null)  # A call may come from inside another.
+		if not is_open:
+			return
+		var text := _params_writer.write(params)
+		if text == "":
+			close(_params_writer.problem)
+		else:
+			_write('{"method":"' + method + '","params":' + text)
+			_is_line_open = is_open
+
+	func end_line(result) -> void:
+		if not _is_line_open:
+			return
+		_is_line_open = false
+		var text := "" if result == null else _result_writer.write(result)
+		_write("}\n" if text == "" else ',"result":' + text + "}\n")
+		if result != null and text == "":
+			close(_result_writer.problem)
+
+	func close(why: String = "") -> void:
+		end_line(null)
+		if is_open:
+			is_open = false
+			_file.close()
+			_complain(why)
+
+	func _write(text: String) -> void:
+		if not _file.write(text):
+			close("it cannot be written; the disk may be full")
+
 	func _complain(why: String) -> void:
-		printerr("stopped recording to %s: %s" % [_path, why])
+		if why != "":
+			printerr("stopped recording to %s: %s" % [_path, why])
+
+
+# What a recorder's own looks have drained, and the game has yet to get.
+class _Streams:
+	var _is_stream := {}
+	var _held := {}
+
+	# Gives "", or the reason why a second look failed.
+	func hold(views: Dictionary, engine: Object) -> String:
+		var filled := {}
+		for name in views:
+			if _is_stream.get(name, true) and _has_items(views[name]):
+				filled[name] = _Identity.copy(views[name])  # The engine may use the same one again.
+		var again = null
+		for name in filled:
+			if not name in _is_stream:
+				if again == null:
+					again = _Calls.checked(engine, "checkpoint", [])
+				if _Calls.failed(again):
+					return again.error.message
+				_is_stream[name] = not _has_items(again.views.get(name))
+			if _is_stream[name]:
+				_held[name] = _joined(_held[name], filled[name]) if name in _held else filled[name]
+		return ""
+
+	func hand_over(result: Dictionary) -> Dictionary:
+		if _held.size() == 0 or _Calls.failed(result):
+			return result
+		var handed := result.duplicate()
+		handed["views"] = result.views.duplicate()
+		for name in _held:
+			var fresh = result.views.get(name)
+			handed.views[name] = _joined(_held[name], fresh) if _has_items(fresh) else _held[name]
+		drop()
+		return handed
+
+	func drop() -> void:
+		_held.clear()
+
+	func _has_items(view) -> bool:
+		return view != "" if view is String else typeof(view) >= TYPE_ARRAY and view.size() > 0
+
+	# An Array grows in place, as a game that never asks may leave it to grow long.
+	func _joined(earlier, later):
+		if not earlier is Array and typeof(earlier) == typeof(later):
+			return earlier + later
+		var items: Array = earlier if earlier is Array else Array(earlier)
+		for item in later:
+			items.append(item)
+		return items
 
 
 # Wraps an engine, for a game to call in its place, and writes each call to a play log at `path`.
-# The views are written after a start and then `every` so many steps, which drains the streams;
-# 0 is never. If the log cannot be written, it says so and the game goes on. Close it at the end.
+# The views are written after a start and then `every` so many steps; 0 is never. What that drains
+# from a stream is handed to the game at its next checkpoint. An earlier log is renamed, as to
+# play.1.jsonl. If the log cannot be written, it says so and the game goes on. Close it at the end.
 class Recorder:
 	var _engine: Object
 	var _log: _PlayLog
 	var _every: int
+	var _streams := _Streams.new()
 	var _steps_since_views := 0
+	var _is_look_due := false
 
 	func _init(engine: Object, path: String, every: int = 60) -> void:
 		_engine = engine
@@ -880,31 +1017,27 @@ class Recorder:
 		return _Calls.checked(_engine, "about", [])
 
 	func new_game(options: Dictionary) -> Dictionary:
-		return _start(_log.request("newGame", {"options": options}), "new_game", [options])
+		return _start("newGame", {"options": options}, "new_game", [options])
 
 	func load_game(data: PackedByteArray, file_name: String, options: Dictionary) -> Dictionary:
 		var params := {"data": _Calls.to_base64(data), "name": file_name, "options": options}
-		return _start(_log.request("load", params), "load_game", [data, file_name, options])
+		return _start("load", params, "load_game", [data, file_name, options])
 
 	func command(op: String, args: Dictionary) -> Dictionary:
-		return _play(_log.request("command", {"op": op, "args": args}), "command", [op, args])
+		return _play("command", {"op": op, "args": args}, "command", [op, args])
 
 	func tick(dt: float, input = null) -> Dictionary:
 		var params := {"dt": dt, "times": 1}
 		if input != null:
 			params["input"] = input
-		var outcome := _play(_log.request("tick", params), "tick", [dt, input])
+		var outcome := _play("tick", params, "tick", [dt, input])
 		if outcome.ok:
 			_steps_since_views += 1
-			if _steps_since_views >= _every:
-				_write_views()
+			_is_look_due = _steps_since_views >= _every
 		return outcome
 
 	func checkpoint() -> Dictionary:
-		_steps_since_views = 0
-		var result: Dictionary = _Calls.checked(_engine, "checkpoint", [])
-		_log.append(_log.request("checkpoint", {}), null if _Calls.failed(result) else result)
-		return result
+		return _streams.hand_over(_logged_checkpoint())
 
 	func save_game():
 		return _Calls.checked(_engine, "save_game", [])
@@ -914,24 +1047,40 @@ class Recorder:
 
 	# Writes the last views, and closes the log. Later calls only reach the engine.
 	func close() -> void:
-		if _steps_since_views > 0:
-			_write_views()
+		if _is_look_due or _steps_since_views > 0:
+			_look()
 		_log.close()
 
-	func _start(request: String, method: String, arguments: Array) -> Dictionary:
-		var outcome := _play(request, method, arguments)
+	func _start(request: String, params: Dictionary, method: String, given: Array) -> Dictionary:
+		var outcome := _play(request, params, method, given)
 		if outcome.ok:
-			_write_views()
+			_streams.drop()
+			_is_look_due = true
 		return outcome
 
-	func _play(request: String, method: String, arguments: Array) -> Dictionary:
-		var outcome: Dictionary = _Calls.checked(_engine, method, arguments)
+	func _play(request: String, params: Dictionary, method: String, given: Array) -> Dictionary:
+		# Only now, so that the game has had its turn at what the last call gave.
+		if _is_look_due:
+			_look()
+		_log.begin_line(request, params)
+		var outcome: Dictionary = _Calls.checked(_engine, method, given)
 		var is_step: bool = method == "tick" and outcome.ok
-		_log.append(request, null if is_step or _Calls.failed(outcome) else outcome, is_step)
+		_log.end_line(null if is_step or _Calls.failed(outcome) else outcome)
 		return outcome
 
-	func _write_views() -> void:
-		if _every > 0 and _log.is_open():
-			var result := checkpoint()
-			if _Calls.failed(result):
-				_log.close(result.error.message)
+	func _logged_checkpoint() -> Dictionary:
+		_steps_since_views = 0
+		_is_look_due = false
+		_log.begin_line("checkpoint", {})
+		var result: Dictionary = _Calls.checked(_engine, "checkpoint", [])
+		_log.end_line(null if _Calls.failed(result) else result)
+		return result
+
+	func _look() -> void:
+		if _every <= 0 or not _log.is_open:
+			return
+		var result := _logged_checkpoint()
+		var failed := _Calls.failed(result)
+		var problem: String = result.error.message if failed else _streams.hold(result.views, _engine)
+		if problem != "":
+			_log.close(problem)
