@@ -1034,7 +1034,7 @@ local function items_of(view)
   end
   local meta, items = debug.getmetatable(view) or {}, {}
   if rawget(meta, "__view") then
-    return items_of(meta.__view(view))
+    return (items_of(meta.__view(view))) -- Not a tail call, which a cycle would repeat for ever.
   end
   for key, item in (rawget(meta, "__pairs") or pairs)(view) do
     items[key] = item

@@ -36,6 +36,7 @@ export const typescript: Kit = {
     hiddenOnArray: /the non-enumerable field gold of this Array/,
     hiddenOnLongArray: /the non-enumerable field gold of this Array/,
     hiddenOnLongBytes: /the non-enumerable field gold of this Uint8Array/,
+    hiddenOnLongBuffer: /the non-enumerable field gold of this Buffer/,
     symbolOnLongArray: /the field Symbol\(gold\) of this Array/,
     hiddenOnPrototype: /the inherited field gold/,
     tooDeep: /\/views\/extra\/0\/0.*: this nests over 1000 levels deep/,

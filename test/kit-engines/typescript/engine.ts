@@ -78,6 +78,7 @@ const UNWRITABLE: Record<string, unknown> = {
   hiddenOnArray: hideGold([1]),
   hiddenOnLongArray: hideGold(Array(500).fill(0)),
   hiddenOnLongBytes: hideGold(new Uint8Array(500)),
+  hiddenOnLongBuffer: hideGold(Buffer.alloc(500)),
   symbolOnLongArray: Object.assign(Array(500).fill(0), { [Symbol("gold")]: 1 }),
   hiddenOnPrototype: Object.assign(Object.create(hideGold({})), { hp: 1 }),
   tooDeep: nested(5000),

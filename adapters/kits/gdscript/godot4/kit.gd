@@ -1080,7 +1080,9 @@ class Recorder:
 		if _every <= 0 or not _log.is_open:
 			return
 		var result := _logged_checkpoint()
-		var failed := _Calls.failed(result)
-		var problem: String = result.error.message if failed else _streams.hold(result.views, _engine)
+		if _Calls.failed(result):
+			_log.close(result.error.message)
+			return
+		var problem := _streams.hold(result.views, _engine)
 		if problem != "":
 			_log.close(problem)
