@@ -1,0 +1,41 @@
+import { GODOT_FIELDS, GODOT_RELAY, hasGodot3 } from "../godot.js";
+import type { Kit } from "../kit.js";
+
+export const gdscript: Kit = {
+  language: "gdscript",
+  stacks: true,
+  installed: hasGodot3(),
+  relay: GODOT_RELAY,
+  placesFlags: ["-d"],
+  noSurroundings: true,
+  fields: GODOT_FIELDS,
+  values: {
+    privateField: { writtenAs: [{ hp: 1, _gold: 2 }] },
+    inheritedField: "written",
+    hiddenMember: { refused: /the metadata of this Reference would be lost/ },
+    symbolKey: { refused: /the key .* has no JSON form/ },
+    computedMember: "written",
+    listWithField: { impossible: "An Array has no fields, and cannot be extended." },
+    mapWithField: { impossible: "Nor can a Dictionary." },
+    collectionWithField: "written",
+    collectionWithPrivateField: { writtenAs: [{ items: [1], _gold: 2 }] },
+    nestedNonFinite: "written",
+    nestedIntegers: "written",
+    sharedTwice: "written",
+    deep: "written",
+    cycle: { refused: /this is inside itself/ },
+    listCycle: { refused: /this is inside itself/ },
+    sameKeys: { refused: /two keys are both written "1"/ },
+    function: { refused: /the built-in state of this FuncRef would be lost/ },
+  },
+  unwritable: {
+    node: /\/views\/extra: the built-in state of this Node2D would be lost/,
+    builtIn: /the built-in state of this RandomNumberGenerator would be lost/,
+    metadata: /the metadata of this Reference would be lost/,
+    handle: /an RID, has no JSON form/,
+    vectorKey: /the key \(1, 2\) has no JSON form/,
+    sameKeys: /two keys are both written "1"/,
+    surrogate: /has a NUL or a surrogate/,
+    tooDeep: /\/views\/extra\/0\/0.*: this nests over 500 levels deep/,
+  },
+};

@@ -1,0 +1,47 @@
+import { PYTHON } from "../../../src/transport/platform.js";
+import { has } from "../../support/toolchain.js";
+import type { Kit } from "../kit.js";
+
+export const python: Kit = {
+  language: "python",
+  stacks: true,
+  installed: has("Python", [PYTHON, "--version"]),
+  fields: [{ _private: 1, nothing: null }, { side: 2 }, [1, 2], 1, ...Array(6).fill({ a: 1 }), ...Array(4).fill([1])],
+  values: {
+    privateField: { writtenAs: [{ hp: 1, _gold: 2 }] },
+    inheritedField: "written",
+    hiddenMember: { refused: /the attribute gold of this Rich would be lost/ },
+    symbolKey: { refused: /the key <object .*> has no JSON form/ },
+    computedMember: "written",
+    listWithField: { refused: /the attribute gold/ },
+    mapWithField: { refused: /the attribute gold/ },
+    collectionWithField: { refused: /the attribute gold/ },
+    collectionWithPrivateField: { refused: /the attribute _gold/ },
+    nestedNonFinite: "written",
+    nestedIntegers: "written",
+    sharedTwice: "written",
+    deep: "written",
+    cycle: { refused: /this dict is inside itself/ },
+    listCycle: { refused: /this list is inside itself/ },
+    sameKeys: { refused: /two keys are both written "1"/ },
+    function: { refused: /function has no JSON form/ },
+  },
+  unwritable: {
+    set: /\/views\/extra: a set has no fixed order/,
+    postInit: /\/views\/extra: the attribute gold of this Late would be lost/,
+    subclass: /the attribute gold of this Rich/,
+    slot: /the attribute gold of this Rich/,
+    dictAttribute: /the attribute gold of this Rich/,
+    listAttribute: /the attribute gold of this Rich/,
+    strAttribute: /the attribute gold of this Rich/,
+    mappingAttribute: /the attribute gold of this Rich/,
+    sameKeys: /two keys are both written "1"/,
+    sameWords: /\/views\/extra\/1\/b\/0: two keys are both written "null"/,
+    otherCollectionFirst: /the attribute gold of this Shelf/,
+    unlistedItems: /the attribute _items of this Shelf/,
+    privateOnUserDict: /the attribute _gold of this Rich/,
+    besideTolist: /the attribute gold of this Column/,
+    dataclassOnSet: /a set has no fixed order/,
+    tooDeep: /\/views\/extra\/0\/0.*: this nests too deep/,
+  },
+};
