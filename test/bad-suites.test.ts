@@ -36,7 +36,7 @@ describe.concurrent("a bad suite exits 2 with the place, the cause and the next 
     [{ "scenarios/a.json": scenario([], { start: { fixture: "../outside" } }) }, "outside the suite"],
     [{ "scenarios/a.json": scenario([], { start: { fixture: "missing.bin" } }) }, "no such file"],
     [{ "scenarios/x.views.json": "[]" }, 'cannot end in ".views"'],
-    [one({ op: "tick", dt: 0 }), 'scenarios/a.json:3:14: "dt" must be > 0, not 0'],
+    [one({ op: "tick", dt: -1 }), 'scenarios/a.json:3:14: "dt" must be >= 0, not -1'],
     [one({ op: "tick", dt: 1, time: 2 }), 'Did you mean "times"?'],
     [one(tick(1e15, 1)), "limit of 1,000,000 checkpoints"],
     [one({ op: "$sned" }), 'does not start with "$"'],

@@ -13,6 +13,7 @@ const LAYERS = [
   "play",
   "judge",
   "explain",
+  "logs",
   "selftest",
   "fuzz",
   "history",

@@ -1,16 +1,11 @@
 import { existsSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { game, sound } from "./support/counter.mjs";
 import { Project } from "./support/harness.js";
+import { buy, LOOK, logOf, NEW, ticks } from "./support/play-logs.js";
 import { commit } from "./support/starter.js";
 import { add, afterStep, engine, pinned, scenario, suite, tick } from "./support/suites.js";
 
-type Request = [method: string, params?: object];
-const ticks = (times: number, input?: object): Request[] => Array(times).fill(["tick", { dt: 1, times: 1, input }]);
-const buy = (n: number): Request => ["command", { op: "add", args: { n } }];
-const LOOK: Request = ["checkpoint"];
-const NEW: Request = ["newGame", { options: { seed: 7 } }];
 const PLAY = [
   NEW,
   LOOK,
@@ -25,15 +20,6 @@ const PLAY = [
   LOOK,
 ];
 
-/** The log of the counter engine, as a game with no kit would write it. `meddle` stands for what the game reads beside its inputs. */
-function logOf(requests: Request[], meddle = (_state: Record<string, number>) => {}) {
-  const line = ([method, params = {}]: Request) => {
-    const result = sound[method](params);
-    if (method === "tick") meddle(game.state);
-    return `${JSON.stringify({ method, params, result })}\n`;
-  };
-  return requests.map(line).join("");
-}
 const withLog = (log: string | Buffer, name = "play.jsonl", config = {}) =>
   suite({ scenarios: {}, config: { reference: "ref", ...config }, files: { [name]: log } });
 const IMPORT = ["import", "play.jsonl", "--id", "play/one"];
@@ -82,6 +68,23 @@ describe("import", () => {
     ]);
   });
 
+  test("the call that killed the game is replayed, and so is an outcome after the last views", async () => {
+    const crashed = withLog(`${logOf([NEW, LOOK, ...ticks(3)])}{"method":"command","params":{"op":"boom","args":{}}`);
+    expect((await crashed.report(...IMPORT)).findings).toMatchObject([{ kind: "protocol", op: "boom", tick: 3 }]);
+    const unanswered = '{"method":"command","params":{"op":"idle"}}\n';
+    const refused =
+      logOf([NEW, LOOK]) + unanswered + logOf([buy(1)]).replace('{"ok":true}', '{"ok":false,"reason":"no"}');
+    expect((await withLog(refused).report(...IMPORT)).findings).toMatchObject([{ channel: "$outcomes" }]);
+  });
+
+  test("a 64-bit seed and a step of no length reach the engine as they were logged", async () => {
+    const log =
+      '{"method":"newGame","params":{"options":{"seed":18446744073709551615}}}\n{"method":"tick","params":{"dt":0}}\n';
+    const project = withLog(log).write({ "schema.json": { newGame: { properties: { seed: { type: "integer" } } } } });
+    await project.ok(...IMPORT, "--trace", "wire");
+    expect(project.read("wire")).toMatch(/"seed":18446744073709551615\}.*"dt":0,/s);
+  });
+
   test("a loaded save becomes a fixture, and bare inputs become ticks", async () => {
     const data = Buffer.from('{"rng":1,"ticks":40,"total":2,"items":[]}').toString("base64");
     const project = withLog(logOf([NEW, ["load", { data, name: "C:\\saves\\slot 1.sav" }], ...ticks(2), LOOK]));
@@ -113,6 +116,11 @@ describe("import", () => {
     [() => logOf([...PLAY, NEW, ...ticks(1)]), [], "a second game starts here"],
     [() => logOf(PLAY).replace(/.*\n/, ""), [], "play.jsonl:1: the log has no newGame"],
     [() => logOf(PLAY.toSpliced(1, 1)), ["--pin"], "none right after its start"],
+    [() => logOf([["newGame", { options: { name: { $text: "harness.json" } } }]]), [], "play.jsonl:1: this cannot"],
+    [() => logOf([NEW, ...ticks(1, [{ $json: "harness.json" }])]), [], "stands for a file of the suite"],
+    [() => logOf([["load", { data: "e30=", options: { fixture: "harness.json" } }]]), [], 'an option named "fixture"'],
+    [() => logOf([NEW, ...ticks(1, { push: 77 })]).replace("77", "NaN"), [], "was given NaN"],
+    [() => "10\n00\n11\n", ["--dt", "1", "--start", "{}"], "play.jsonl:2: 00 is no JSON"],
     [() => logOf(PLAY), ["--id", "../out"], "--id takes a name"],
     [() => logOf(PLAY), ["--id", "play/con"], "Windows can hold no file"],
   ])("what is ambiguous is refused, and nothing is written: %#", async (log, flags, message) => {
@@ -217,7 +225,7 @@ describe("compare", () => {
       { inputs: { same: true }, lastAgreed: 24, firstDiffers: 36 },
       [{ channel: "state", cause: { id: "rng-draws" } }],
     ]);
-    expect(stdout).toMatch(/^The inputs are the same/);
+    expect(stdout).toMatch(/^The inputs are the same.*next: harness import b --id desync\/b/s);
     expect((await compared(logOf(play(6)), logOf(play(4)))).code).toBe(0);
     expect((await compared(logOf(PLAY), logOf(PLAY.with(13, buy(6))))).stdout).toMatch(
       /^The inputs differ after tick 10: a:14 has add \{"n":5\}/,

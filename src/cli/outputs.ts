@@ -57,7 +57,8 @@ export function guardOutputs(args: Record<string, unknown>): void {
   );
   if (outputs.length === 0) return;
   const root = realPath(new SuiteFolder(words("suite")[0]).root);
-  const inputs = words("a", "b", "log", "files").map(realPath);
+  // One report that is rendered onto itself comes back as it was.
+  const inputs = words("a", "b", "log", ...(words("files").length > 1 ? ["files"] : [])).map(realPath);
   const taken = new Map<string, string>();
   for (const { flag, beginning, path } of outputs) {
     const [real, head] = [realPath(path), headOf(path)];

@@ -50,7 +50,7 @@ export function pathsNamed(typed: string, rows: readonly JsonObject[]): string[]
 export function findCounter(a: readonly JsonObject[], b: readonly JsonObject[]): string[] | undefined {
   const paths = pathsIn(a);
   if (paths.length < 2) return undefined;
-  const fits = (path: string[], isSure: boolean): boolean => {
+  const fits = (path: string[], isSure: boolean, mayStand = false): boolean => {
     const [first = [], second = []] = [a, b].map((rows) =>
       rows.filter((row) => valueAt(row, path) !== undefined).map((row) => tickIn(row, path)),
     );
@@ -59,12 +59,18 @@ export function findCounter(a: readonly JsonObject[], b: readonly JsonObject[]):
       const numbers = ticks.filter((tick) => tick !== undefined).slice(0, ticks.length > 3 ? -1 : undefined);
       return numbers.length * 2 > ticks.length && numbers.every((tick, i) => tick >= (numbers[i - 1] ?? tick));
     };
-    if (!rises(first) || !rises(second) || (new Set(first).size < 2 && new Set(second).size < 2)) return false;
+    const stands = new Set(first).size < 2 && new Set(second).size < 2;
+    if (!rises(first) || !rises(second) || (stands && !(mayStand && first[0] === second[0]))) return false;
     const own = new Set(first);
     return (
       isSure || new Set(second.filter((tick) => own.has(tick))).size * 4 > Math.min(own.size, new Set(second).size)
     );
   };
   const named = (pattern: RegExp): string[][] => paths.filter((path) => pattern.test(plainName(path.at(-1) as string)));
-  return named(SURELY).find((path) => fits(path, true)) ?? named(PERHAPS).find((path) => fits(path, false));
+  return (
+    named(SURELY).find((path) => fits(path, true)) ??
+    named(PERHAPS).find((path) => fits(path, false)) ??
+    // The first tick may have more rows than were looked at.
+    named(SURELY).find((path) => fits(path, true, true))
+  );
 }

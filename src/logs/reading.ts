@@ -227,7 +227,7 @@ export async function readingOf(
     firstTicks: both((side) => rates[side].first),
     skipped: lines,
     skippedTicks: clock.tick,
-    hasSubstance: lines > 0 && samples[0].some((row, i) => rules.leavesSomething(row, counter, ticks[0][i])),
+    hasSubstance: samples[0].some((row, i) => rules.leavesSomething(row, counter, ticks[0][i])),
     passedOver,
     plays: both((side) => sources[side].play),
     games: () => both((side) => new PlayLog(logs[side]).game(options.game, from(side))),

@@ -4,6 +4,7 @@ import { child, equalJson, isObject, type Json, type JsonObject } from "../json/
 import { fromPointer, toPointer } from "../json/pointer.js";
 import { type ChannelRule, type ChannelRules, ruleOf } from "../model/channel-rules.js";
 import type { FieldDifference } from "../model/finding.js";
+import { indexBy } from "../model/index-by.js";
 import { PathPattern } from "../model/path-pattern.js";
 import { plainName } from "./counter.js";
 
@@ -22,6 +23,23 @@ function numberOf(text: Json | undefined): number | undefined {
     : undefined;
 }
 
+const HEX = /^(0x|\$)[\da-f]+$|^(?=.*[a-f]|0\d)[\da-f]{2,}$/i;
+
+/** The fields that some rows show to be hex, and those that always have as many digits as one of them, as registers do. */
+function hexFieldsOf(rows: readonly JsonObject[]): Set<string> {
+  const texts = rows.flatMap(Object.entries).filter((entry): entry is [string, string] => typeof entry[1] === "string");
+  const plain = texts.filter(([, value]) => HEX.test(value) && numberOf(value) === undefined);
+  const widths = new Set(plain.filter(([, value]) => /[a-f]/i.test(value)).map(([, value]) => value.length));
+  const alike = [...indexBy(texts, ([name]) => [name])].filter(([, values]) => {
+    const width = values[0]?.[1].length ?? 0;
+    return (
+      widths.has(width) && widths.size < 4 && values.every(([, value]) => value.length === width && /^\d+$/.test(value))
+    );
+  });
+  const isTrace = new Set(plain.map(([name]) => name)).size > 1;
+  return new Set([...plain, ...(isTrace ? alike : [])].map(([name]) => name));
+}
+
 /** Two rows as they are compared: after the rules, and with text read as numbers where both sides spell one. */
 export interface RowPair {
   expected: JsonObject;
@@ -34,7 +52,7 @@ export interface RowPair {
 export class RowRules {
   readonly matched: MatchedPatterns = new Set();
   /** The fields that are written in hex, by what the first rows show. */
-  readonly hexFields = new Set<string>();
+  readonly hexFields: Set<string>;
   readonly #rules: ChannelRules;
   readonly #byPlainName: Map<string, ChannelRule>;
   readonly #ignored: PathPattern[];
@@ -51,13 +69,7 @@ export class RowRules {
       knownPaths: [],
       tolerances: (channel) => this.ruleOf(channel).tolerance.filter(({ appliesTo }) => appliesTo(LOGS)),
     };
-    for (const [name, value] of sample.flatMap(Object.entries))
-      if (
-        typeof value === "string" &&
-        /^(0x|\$)[\da-f]+$|^(?=.*[a-f]|0\d)[\da-f]{2,}$/i.test(value) &&
-        numberOf(value) === undefined
-      )
-        this.hexFields.add(name);
+    this.hexFields = hexFieldsOf(sample);
   }
 
   /** A column's name may have spaces, which a channel's cannot. */
