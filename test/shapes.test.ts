@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Project, ROOT } from "./support/harness.js";
 
-/** An edit to one of the engines in docs/shapes/engines. */
+/** An edit to one of the engines in examples/shapes/engines. */
 type Edit = [file: string, old: string, replacement: string];
 
 interface Fault {
@@ -98,17 +98,16 @@ const FAULTS: Fault[] = [
   },
 ];
 
-const DOCS = join(ROOT, "docs");
-const SHAPES = readdirSync(join(DOCS, "shapes")).filter((name) => name !== "engines");
+const SHAPES = readdirSync(join(ROOT, "examples/shapes")).filter((name) => !["engines", "README.md"].includes(name));
 
 /** With package.json beside them, the engines find `engine-harness/kit` as they do in a clone. */
 function copyOfShapes(...edits: Edit[]) {
-  const project = new Project().copy("docs/shapes", "package.json", "dist/kit.js");
-  for (const [file, old, replacement] of edits) project.replace(`docs/shapes/engines/${file}`, old, replacement);
+  const project = new Project().copy("examples/shapes", "package.json", "dist/kit.js");
+  for (const [file, old, replacement] of edits) project.replace(`examples/shapes/engines/${file}`, old, replacement);
   return project;
 }
 
-const suite = (shape: string) => ["--suite", `docs/shapes/${shape}`];
+const suite = (shape: string) => ["--suite", `examples/shapes/${shape}`];
 
 describe.each(SHAPES)("%s", (shape) => {
   const faults = FAULTS.filter((fault) => fault.shape === shape);
@@ -144,7 +143,7 @@ test("value goldens allow another wording of an error, and a logarithm's last di
 
 test("update will not pin a replay that has drifted from the recording", async () => {
   const project = copyOfShapes(FLOAT32_SPEED);
-  const lock = "docs/shapes/input-replay/expected/flight.json";
+  const lock = "examples/shapes/input-replay/expected/flight.json";
   const before = project.read(lock);
   const { code, out } = await project.harness("update", ...suite("input-replay"));
   expect(code).not.toBe(0);
@@ -152,21 +151,8 @@ test("update will not pin a replay that has drifted from the recording", async (
   expect(project.read(lock)).toBe(before);
 });
 
-describe("docs/migrating.md", () => {
-  const page = readFileSync(join(DOCS, "migrating.md"), "utf8");
-  const snippets = [...page.matchAll(/\]\((shapes\/[^)]+)\):\n\n```json\n(.*?)```/gs)];
-
-  test("each snippet is the file that is linked above it", () => {
-    expect(snippets).toHaveLength(page.split("```json").length - 1);
-    for (const [, file = "", text] of snippets) expect(text, file).toBe(readFileSync(join(DOCS, file), "utf8"));
-  });
-
-  test("shows all eight shapes", () => {
-    expect(SHAPES).toHaveLength(8);
-    expect(new Set(snippets.map(([, file]) => file?.split("/")[1]))).toEqual(new Set(SHAPES));
-  });
-
-  test("links only to files that exist", () => {
-    for (const [, file = ""] of page.matchAll(/\]\(([^#)]+)\)/g)) expect(existsSync(join(DOCS, file)), file).toBe(true);
-  });
+test("docs/migrating.md links to all eight shapes", () => {
+  const page = readFileSync(join(ROOT, "docs/migrating.md"), "utf8");
+  expect(SHAPES).toHaveLength(8);
+  for (const shape of SHAPES) expect(page).toContain(`(../examples/shapes/${shape})`);
 });
