@@ -13,14 +13,15 @@ const blocks = (page: string, language: string) =>
 const below = (folder: string) => readdirSync(join(ROOT, folder)).map((name) => `${folder}/${name}`);
 
 const MANUAL = below("docs").filter((name) => name.endsWith(".md"));
-const PAGES = ["README.md", "spec.md", ...MANUAL, ...below("examples").map((folder) => `${folder}/README.md`)];
+const EXAMPLES = below("examples").map((folder) => `${folder}/README.md`);
+const PAGES = ["README.md", "CHANGELOG.md", "spec.md", ...MANUAL, ...EXAMPLES];
 const python = has("Python", ["python3", "--version"]);
 
 describe.skipIf(!python || process.platform === "win32")("the commands run as they stand", () => {
   // Those that wait for a person are run by guarding.slow.test.ts and debug.slow.test.ts.
   // kits.test.ts runs those of kits.md and godot.md in every language, and package.test.ts those that install.
   const isRun = (line: string) =>
-    /^(harness|cd|sed|git|mv|python3) /.test(line) &&
+    /^(harness|cd|sed|git|mv|printf|python3) /.test(line) &&
     !/--watch|--under|--wait/.test(line) &&
     !line.includes("engine-harness");
   const commandsOf = (page: string) => blocks(page, "sh").flatMap((block) => block.split("\n").filter(isRun));
@@ -42,7 +43,7 @@ describe.skipIf(!python || process.platform === "win32")("the commands run as th
       if (line.startsWith("cd ")) cwd = join(cwd, line.slice(3));
       printed += stdout;
     }
-    const quoted = /first-port|guarding|recording/.test(page) ? blocks(page, "text") : [];
+    const quoted = /first-port|guarding|logs/.test(page) ? blocks(page, "text") : [];
     for (const line of quoted.join("").split("\n")) for (const part of line.split("…")) expect(printed).toContain(part);
   });
 });
