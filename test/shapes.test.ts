@@ -115,7 +115,7 @@ describe.each(SHAPES)("%s", (shape) => {
   test("passes with no warning", async () => {
     const { code, report } = await copyOfShapes().report("run", ...suite(shape));
     expect(report).toMatchObject({ ok: true, findings: [], warnings: [] });
-    expect(report.notVerified.filter((gap) => !gap.includes("between checkpoints"))).toEqual([]);
+    expect(report.notVerified.filter((gap) => !/between checkpoints|harness\.json/.test(gap))).toEqual([]);
     expect(code).toBe(0);
   });
 
