@@ -1,4 +1,5 @@
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { buildSync } from "esbuild";
 import { compileSchemas } from "./compile-schemas.js";
 
@@ -43,6 +44,17 @@ function licences(inputs) {
   return notices.join("\n\n");
 }
 
+const GRAMMARS = [
+  ..."javascript typescript tsx python go rust cpp c-sharp java"
+    .split(" ")
+    .map((name) => `node_modules/@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
+  "node_modules/tree-sitter-c/tree-sitter-c.wasm",
+  "node_modules/@tree-sitter-grammars/tree-sitter-lua/tree-sitter-lua.wasm",
+  "node_modules/web-tree-sitter/web-tree-sitter.wasm",
+];
+mkdirSync("dist/grammars", { recursive: true });
+for (const path of GRAMMARS) copyFileSync(path, `dist/grammars/${basename(path)}`);
+
 compileSchemas();
 const builds = [
   // Splitting keeps ajv and fast-check out of the start-up of commands that do not use them.
@@ -67,5 +79,5 @@ for (const entry of readdirSync("dist")) {
 chmodSync("dist/cli.js", 0o755);
 writeFileSync(
   "dist/THIRD-PARTY-LICENSES.txt",
-  licences(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+  licences([...GRAMMARS, ...builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))]),
 );

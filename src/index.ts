@@ -5,7 +5,8 @@ import type { Report, SavedReport } from "./model/report.js";
 import { renderJson } from "./report/json.js";
 import { portable } from "./report/portable.js";
 
-export type { Cause, Difference, SavedFinding as Finding } from "./model/finding.js";
+export type { Cause, Difference } from "./model/difference.js";
+export type { SavedFinding as Finding } from "./model/finding.js";
 export { HarnessError } from "./model/harness-error.js";
 export type { CompareOptions as RunOptions } from "./model/options.js";
 export type { SavedReport as Report, ScenarioResult } from "./model/report.js";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { type Counts, fileCounts } from "../src/explain/coverage/counts.js";
-import { compareLines } from "../src/explain/inside/compare-lines.js";
-import { Influences } from "../src/explain/source/influences.js";
-import { parseSource } from "../src/explain/source/source-file.js";
+import { compareLines } from "../src/explain/compare-lines.js";
+import { Influences } from "../src/explain/influences.js";
+import { type Counts, fileCounts } from "../src/trace/counts/counts.js";
+import { linesOf } from "./support/sources.js";
 
 const SOURCE = `function hit(foe) {
   if (foe.isNear) {
@@ -11,7 +11,7 @@ const SOURCE = `function hit(foe) {
     }
   }
 }`;
-const code = new Influences([...parseSource("game.js", SOURCE).lines.values()]);
+const code = new Influences(linesOf(SOURCE));
 
 function countsOf(runs: number[]) {
   const counts: Counts = new Map();

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { findCause } from "../src/check/causes/find-cause.js";
 import { DifferenceList } from "../src/compare/difference-list.js";
-import { findCause } from "../src/explain/causes/find-cause.js";
 import { canonicalJson, type Json } from "../src/json/index.js";
 import { PathPattern } from "../src/model/path-pattern.js";
 

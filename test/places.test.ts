@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { placesInLog } from "../src/explain/inside/places.js";
 import type { EngineSpec } from "../src/model/engine-spec.js";
+import { placesInLog } from "../src/trace/places.js";
 import { Project } from "./support/harness.js";
 
 test.for([

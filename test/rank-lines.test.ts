@@ -1,12 +1,9 @@
 import { expect, test } from "vitest";
-import { type Counts, fileCounts } from "../src/explain/coverage/counts.js";
-import { compareCalls } from "../src/explain/inside/compare-calls.js";
-import { rankLines, relevanceOf } from "../src/explain/inside/rank-lines.js";
-import { Influences } from "../src/explain/source/influences.js";
-import { factsOf } from "../src/explain/source/line-facts.js";
-import { parseSource } from "../src/explain/source/source-file.js";
-
-const linesOf = (text: string, path = "game.js") => [...parseSource(path, text).lines.values()];
+import { compareCalls } from "../src/explain/compare-calls.js";
+import { Influences } from "../src/explain/influences.js";
+import { rankLines, relevanceOf } from "../src/explain/rank-lines.js";
+import { type Counts, fileCounts } from "../src/trace/counts/counts.js";
+import { linesOf } from "./support/sources.js";
 
 /** A step that ran every line so many times. */
 function stepOf(text: string, times: number, timesBefore = 0, path = "game.js") {
@@ -18,17 +15,6 @@ function stepOf(text: string, times: number, timesBefore = 0, path = "game.js") 
   };
   return { code: new Influences(lines), counts: countsOf(times), earlier: countsOf(timesBefore), isStart: false };
 }
-
-test.for([
-  "export const rent = 3;",
-  "let mut rent = 3;",
-  "let Some(rent) = due else {",
-  "const rent: [i64; 2] = [",
-  "static final int rent = 3;",
-  "for (const rent of rents) {",
-])("%s declares one name", (text) =>
-  expect(linesOf(text).flatMap((line) => [...factsOf(line).declares])).toEqual(["rent"]),
-);
 
 test("in engines that were written apart, calls differ only where both have made them alike before", () => {
   const functions = (...names: string[]) => names.map((name) => `function ${name}() {\n  work();\n}`).join("\n");
@@ -87,10 +73,3 @@ test("a function that the port has never run is told, unless it is a library's",
   const differing = (path: string) => compareCalls(stepOf(text, 1, 5), stepOf(text, 0, 0, path)).length;
   expect(["game.js", "/app/node_modules/bank/index.js"].map(differing)).toEqual([1, 0]);
 });
-
-test.for([
-  ["a.go", "func (s *Queue) Add(a Actor) {", "Add"],
-  ["a.go", "func Pick[T any](items []T) T {", "Pick"],
-  ["a.go", "\tsort.Slice(walls, func(i, j int) bool {", undefined],
-  ["a.js", "each(rooms, function (room) {", undefined],
-] as const)("in %s, %s defines %s", ([path, text, name]) => expect(linesOf(text, path)[0]?.defines).toBe(name));

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { type CheckId, REQUIREMENTS } from "../src/selftest/requirements.js";
+import { type CheckId, REQUIREMENTS } from "../src/check/laws/requirements.js";
 import { Project } from "./support/harness.js";
 import { add, afterStep, engine, inViews, suite, tick } from "./support/suites.js";
 

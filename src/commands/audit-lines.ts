@@ -1,5 +1,4 @@
-import { NoCounts } from "../explain/coverage/tools.js";
-import { auditLines } from "../explain/unrun-lines.js";
+import { auditLines } from "../audit/unrun-lines.js";
 import { adding, draftReport } from "../judge/draft-report.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import { HarnessError } from "../model/harness-error.js";
@@ -7,11 +6,13 @@ import type { Report } from "../model/report.js";
 import { account, agreed, excused, sumOf, unchecked, unclaimed } from "../model/tally.js";
 import { count, listSome } from "../model/words.js";
 import { missingFeatures } from "../play/engine.js";
+import { oneEngine } from "../play/engine-choice.js";
 import { inParallel } from "../play/in-parallel.js";
 import { planOf } from "../play/plan.js";
 import { playAlone } from "../play/play-alone.js";
 import type { SessionOptions } from "../play/session.js";
 import { select } from "../suite/select.js";
+import { NoCounts } from "../trace/counts/tools.js";
 import { withSession } from "./with-session.js";
 
 export interface AuditLinesOptions extends SessionOptions {
@@ -23,7 +24,7 @@ export interface AuditLinesOptions extends SessionOptions {
 export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
   return withSession(options, { lock: false }, async (session) => {
     const selected = select(session.suite, options);
-    const engine = await session.oneEngine();
+    const engine = await oneEngine(session);
     // A scenario that stops early would leave lines unrun that it is meant to run.
     const tried = await inParallel(selected, session.jobs([engine]), async (scenario) => {
       const lacking = await missingFeatures(scenario, [engine]);

@@ -1,18 +1,19 @@
+import { opWarnings, StillFields } from "../audit/audit-warnings.js";
+import { type AuditedCommand, tryWithout } from "../audit/survivors.js";
+import { findFlakiness } from "../check/flaky.js";
 import { NO_ALLOWANCES } from "../compare/compare-view.js";
-import { findFlakiness } from "../explain/flaky.js";
 import { child, type Json } from "../json/json.js";
 import { digestOfText } from "../json/node-digest.js";
-import { opWarnings, StillFields } from "../judge/audit-warnings.js";
 import { type Addition, adding, draftReport } from "../judge/draft-report.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import { judge } from "../judge/judge.js";
-import { type AuditedCommand, tryWithout } from "../judge/survivors.js";
 import { OUTCOMES } from "../model/channel-rules.js";
 import type { Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { account, agreed, excused, sumOf, unchecked } from "../model/tally.js";
 import { byText, count } from "../model/words.js";
 import { type LiveEngine, lockAsEngine, missingFeatures } from "../play/engine.js";
+import { oneEngine } from "../play/engine-choice.js";
 import { inParallel } from "../play/in-parallel.js";
 import { planOf } from "../play/plan.js";
 import { playAlone } from "../play/play-alone.js";
@@ -60,7 +61,7 @@ async function prepare(scenario: Scenario, engine: LiveEngine, fields: StillFiel
 export function audit(options: AuditOptions): Promise<Report> {
   return withSession(options, { lock: false }, async (session) => {
     const scenarios = select(session.suite, options);
-    const engine = await session.oneEngine();
+    const engine = await oneEngine(session);
     const deadline = performance.now() + (options.time ?? Number.POSITIVE_INFINITY) * 1000;
     const [jobs, fields] = [session.jobs([engine, engine]), new StillFields()];
     const prepared = await inParallel(scenarios, jobs, (scenario) => prepare(scenario, engine, fields));

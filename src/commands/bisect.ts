@@ -1,5 +1,5 @@
+import { checkScenario } from "../check/check-scenario.js";
 import { Repository } from "../engines/repository.js";
-import { checkScenario } from "../explain/check-scenario.js";
 import { Bisector, type Judged, type Tried } from "../history/bisect.js";
 import { adding, draftReport } from "../judge/draft-report.js";
 import { lockFinding } from "../judge/lock-findings.js";
@@ -7,6 +7,7 @@ import { isOpen } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Draft, Report } from "../model/report.js";
 import { sumOf, unchecked, unclaimed } from "../model/tally.js";
+import { commandLine } from "../play/command-line.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { select } from "../suite/select.js";
@@ -75,7 +76,7 @@ async function bisectIn(session: Session, options: BisectOptions, cache: string)
   const revisions = [passing, faulty].map(({ commit }) => `${name}@${commit.slice(0, 10)}`);
   const findings = verdicts
     .flatMap((verdict) => verdict.findings)
-    .map((finding) => ({ ...finding, repro: session.commandLine(["explain", finding.scenario], revisions) }));
+    .map((finding) => ({ ...finding, repro: commandLine(session, ["explain", finding.scenario], revisions) }));
   if (!findings.some(isOpen))
     throw new HarnessError(
       `${faulty.commit} failed once and now passes, so the engine does not repeat itself. Run \`harness selftest\`.`,

@@ -8,6 +8,7 @@ import type { ReadingOptions } from "../logs/reading.js";
 import { LOGS } from "../logs/row-rules.js";
 import type { Report } from "../model/report.js";
 import { passes, sumOf, totalsOf } from "../model/tally.js";
+import { commandLine } from "../play/command-line.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { withSession } from "./with-session.js";
 
@@ -32,19 +33,19 @@ function nextCommands(
     ...[...ignore, ...noisy].flatMap((field) => ["--ignore", field]),
     ...ofGame,
   ];
-  const quieter = noisy.length > 0 ? [session.commandLine(["compare", a, b], [], flags)] : [];
+  const quieter = noisy.length > 0 ? [commandLine(session, ["compare", a, b], [], flags)] : [];
   if (!isPlay || findings.length === 0) return quieter;
   const stems = [a, b].map((path) => basename(path, extname(path)).replace(/[^\w-]+/g, "-"));
   const ids = stems[0] === stems[1] ? ["desync/a", "desync/b"] : stems.map((stem) => `desync/${stem}`);
   const at =
     logs.firstDiffers === undefined || tick !== undefined
       ? []
-      : [session.commandLine(["show", ids[1] as string], [], ["--tick", String(logs.firstDiffers)])];
+      : [commandLine(session, ["show", ids[1] as string], [], ["--tick", String(logs.firstDiffers)])];
   return [
     ...quieter,
-    ...[a, b].map((path, i) => session.commandLine(["import", path], [], ["--id", ids[i] as string, ...ofGame])),
+    ...[a, b].map((path, i) => commandLine(session, ["import", path], [], ["--id", ids[i] as string, ...ofGame])),
     ...at,
-    session.commandLine(["selftest", ids[1] as string], []),
+    commandLine(session, ["selftest", ids[1] as string], []),
   ];
 }
 

@@ -2,7 +2,6 @@ import type { ChildProcess } from "node:child_process";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import splitWords from "string-argv";
-import { planUpTo } from "../explain/inside/stretch.js";
 import type { JsonObject } from "../json/json.js";
 import { requestJson } from "../json/wide-integer.js";
 import { failureFindings } from "../judge/failure-findings.js";
@@ -12,10 +11,12 @@ import { HarnessError } from "../model/harness-error.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Plan } from "../model/step.js";
 import { withOptions } from "../play/engine.js";
+import { mainEngine, oneEngine } from "../play/engine-choice.js";
 import { moveOfStep, type StepName } from "../play/find-step.js";
 import { flatMapSteps, insertAt, type PlanEdit, probe } from "../play/plan-edits.js";
 import { playAlone } from "../play/play-alone.js";
 import { Session, type SessionOptions } from "../play/session.js";
+import { planUpTo } from "../play/stretch.js";
 import { selectOne } from "../suite/select.js";
 import { connectsWhenAsked, onTerminal, type SocketVariables, startedElsewhere } from "../transport/on-terminal.js";
 import { CAN_INTERRUPT } from "../transport/platform.js";
@@ -73,7 +74,7 @@ export function requestsUpTo(options: DebugOptions): Promise<string> {
     const reloads = [...plan()].filter(({ kind }) => kind === "restore").length;
     const showingSaves = flatMapSteps(plan(), (step) => [step.kind === "save" ? { ...step, shown: true } : step]);
     if (reloads > 0)
-      await playAlone(await session.oneEngine(), showingSaves, (seen) => seen.kind === "save" && saves.push(seen.data));
+      await playAlone(await oneEngine(session), showingSaves, (seen) => seen.kind === "save" && saves.push(seen.data));
     if (saves.length < reloads)
       throw new HarnessError(
         `"${scenario.id}" reloads before that step, and the engine gave no save there. Run \`harness run\` to see why.`,
@@ -108,14 +109,14 @@ async function launchOf(session: Session, { under, wait }: DebugOptions, person:
     child.kill("SIGINT");
     await sleep(INTERRUPT_MS);
   };
-  if (wait || (session.mainEngine === undefined && session.suite.config.engines.size === 0)) {
+  if (wait || (mainEngine(session) === undefined && session.suite.config.engines.size === 0)) {
     const tell = (variables: SocketVariables): void =>
       [`Start the game with these two variables:`, ...Object.entries(variables).map((pair) => pair.join("="))].forEach(
         person.say,
       );
     return { spec: { name: "the game", command: [], cwd: ".", timeout: 0 }, open: startedElsewhere(tell), stop };
   }
-  const { spec } = (await session.oneEngine()).pool;
+  const { spec } = (await oneEngine(session)).pool;
   if (spec.socket || (await connectsWhenAsked(spec, session.playing.signal))) {
     const open = onTerminal((started) => {
       [child, pid] = [started, started.pid];

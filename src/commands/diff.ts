@@ -1,9 +1,10 @@
-import { checkSuite } from "../explain/check-suite.js";
+import { checkSuite } from "../check/check-suite.js";
 import { recordingKnown } from "../history/record-known.js";
 import { adding } from "../judge/draft-report.js";
 import type { DraftOf, Report } from "../model/report.js";
 import { unclaimed } from "../model/tally.js";
 import type { LiveEngine } from "../play/engine.js";
+import { comparedEngines } from "../play/engine-choice.js";
 import type { Session } from "../play/session.js";
 import { select } from "../suite/select.js";
 import type { CheckOptions } from "./run.js";
@@ -11,7 +12,7 @@ import { withSession } from "./with-session.js";
 
 export async function diffIn(session: Session, options: CheckOptions): Promise<DraftOf<"run" | "diff">> {
   select(session.suite, options);
-  const [expected, actual, third] = (await session.engines(session.comparedEngines(3))) as [
+  const [expected, actual, third] = (await session.engines(comparedEngines(session, 3))) as [
     LiveEngine,
     LiveEngine,
     LiveEngine?,

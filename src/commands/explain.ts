@@ -1,5 +1,5 @@
 import { Repository } from "../engines/repository.js";
-import { type Counterpart, lookInside } from "../explain/inside/look-inside.js";
+import { type Counterpart, lookInside } from "../explain/look-inside.js";
 import { isPinningEngine, pinningRevision } from "../history/pinning-commit.js";
 import type { Finding } from "../model/finding.js";
 import type { Draft, Report } from "../model/report.js";

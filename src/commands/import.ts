@@ -18,6 +18,7 @@ import type { Scenario, Script } from "../model/scenario.js";
 import { sumOf, unclaimed } from "../model/tally.js";
 import { clip, count } from "../model/words.js";
 import type { Engine } from "../play/engine.js";
+import { oneEngine } from "../play/engine-choice.js";
 import type { Session } from "../play/session.js";
 import { scenarioText } from "../suite/scenario-text.js";
 import { SuiteFolder } from "../suite/suite-folder.js";
@@ -103,7 +104,7 @@ async function checkImported(
   // Bare inputs say nothing of what came of them.
   const isReplayed = mainEngine !== undefined && options.dt === undefined;
   const verdict = isReplayed
-    ? await replayLog(suite, scenario, logged, { game, engine: await session.oneEngine(), pinned })
+    ? await replayLog(suite, scenario, logged, { game, engine: await oneEngine(session), pinned })
     : undefined;
   const lacking = !logged.hasViews ? "the log has no views" : !isReplayed && "there is no engine to replay it on";
   const unviewed = lacking ? 0 : logged.moves - logged.viewedMoves;

@@ -1,5 +1,5 @@
+import { withFaults } from "../check/with-faults.js";
 import { addDigest, type Blank } from "../compare/blank.js";
-import { withFaults } from "../explain/with-faults.js";
 import { conclude, drawnLines } from "../judge/conclude.js";
 import { WHOLE_SUITE } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";

@@ -1,10 +1,11 @@
-import { checkSuite } from "../explain/check-suite.js";
+import { checkSuite } from "../check/check-suite.js";
 import { isPinningEngine, type pinningRevision } from "../history/pinning-commit.js";
 import { recordingKnown } from "../history/record-known.js";
 import { adding } from "../judge/draft-report.js";
 import { orphanFindings } from "../judge/lock-findings.js";
 import type { DraftOf, Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
+import { everyEngine } from "../play/engine-choice.js";
 import { Screenshots } from "../play/screenshots.js";
 import type { Needs, Session, SessionOptions } from "../play/session.js";
 import { checkRulesAgainstLock } from "../suite/check-rules.js";
@@ -26,7 +27,7 @@ export async function runIn(
 ): Promise<DraftOf<"run" | "diff">> {
   const { suite, lock } = session;
   const selected = select(suite, options);
-  const engines = await session.engines(session.everyEngine);
+  const engines = await session.engines(everyEngine(session));
   const { reference: referenceName, version } = suite.config;
   const reference = referenceName === undefined ? undefined : session.engine(referenceName);
   const screenshots = options.screenshots === undefined ? undefined : new Screenshots(options.screenshots);

@@ -2,6 +2,8 @@ import { draftReport } from "../judge/draft-report.js";
 import { excusedByRules } from "../judge/tally-rules.js";
 import type { Report } from "../model/report.js";
 import { sumOf } from "../model/tally.js";
+import { commandLine } from "../play/command-line.js";
+import { everyEngine } from "../play/engine-choice.js";
 import type { SessionOptions } from "../play/session.js";
 import { testEngine } from "../selftest/test-engine.js";
 import { select } from "../suite/select.js";
@@ -12,9 +14,9 @@ export function selftest(options: SessionOptions & { time?: number }): Promise<R
   return withSession(options, { lock: false }, async (session) => {
     const hasSuite = session.suite.scenarios.length > 0 || options.scenarios?.length || options.rule?.length;
     const scenarios = hasSuite ? select(session.suite, options) : [];
-    const engines = await session.engines(session.everyEngine);
+    const engines = await session.engines(everyEngine(session));
     const tally = sumOf(excusedByRules(session.suite.config, { withTolerances: false }));
-    const report = { ...draftReport(session, "selftest", session.everyEngine), tally, checks: [] };
+    const report = { ...draftReport(session, "selftest", everyEngine(session)), tally, checks: [] };
     for (const engine of engines) {
       if (engines.length > 1) session.progress({ kind: "note", text: `${engine.name}:` });
       await testEngine(session, engine, scenarios, report, options.time);
@@ -22,7 +24,7 @@ export function selftest(options: SessionOptions & { time?: number }): Promise<R
     }
     const findings = report.findings.map((finding) => {
       const filter = scenarios.some(({ id }) => id === finding.scenario) ? [finding.scenario] : [];
-      return { ...finding, repro: session.commandLine(["selftest", ...filter], [finding.engine]) };
+      return { ...finding, repro: commandLine(session, ["selftest", ...filter], [finding.engine]) };
     });
     return { ...report, findings };
   });

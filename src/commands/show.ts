@@ -1,4 +1,4 @@
-import { locateFailures } from "../explain/locate-failures.js";
+import { locateFailures } from "../check/locate-failures.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import type { Finding } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
@@ -6,6 +6,7 @@ import type { Views } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Plan, Step } from "../model/step.js";
 import { didYouMean, listSome } from "../model/words.js";
+import { mainEngine, oneEngine } from "../play/engine-choice.js";
 import { moveOfStep, type StepName } from "../play/find-step.js";
 import { labelsOf, planOf } from "../play/plan.js";
 import { endingAt, flatMapSteps } from "../play/plan-edits.js";
@@ -79,7 +80,7 @@ export function show(options: ShowOptions): Promise<Shown> {
     if (typedEngines.length > (options.save ? 1 : 2))
       throw new HarnessError("show takes one --engine or two, and with --save one.");
     const needsEngine =
-      typedEngines.length > 0 || session.mainEngine !== undefined || options.save || options.screenshots !== undefined;
+      typedEngines.length > 0 || mainEngine(session) !== undefined || options.save || options.screenshots !== undefined;
     const stored = needsEngine || !isCheckpoint ? undefined : await storedViews(session, scenario, label);
     if (stored)
       return {
@@ -93,7 +94,7 @@ export function show(options: ShowOptions): Promise<Shown> {
       options.save && step.kind === "look" && "label" in step && step.label === label
         ? [step, { kind: "save", at: step.at, shown: true }]
         : [step];
-    for (const engine of typedEngines.length > 1 ? await session.engines(typedEngines) : [await session.oneEngine()]) {
+    for (const engine of typedEngines.length > 1 ? await session.engines(typedEngines) : [await oneEngine(session)]) {
       const played = await playAlone(
         screenshots?.of(engine, scenario.id) ?? engine,
         flatMapSteps(plan(), saving),

@@ -1,5 +1,6 @@
+import { LAWS } from "../check/laws/laws.js";
 import { Attempter, bare, tallyOfAttempt } from "../fuzz/attempt.js";
-import { Corpus, type CorpusOptions } from "../fuzz/corpus.js";
+import { Finds, type FindsOptions } from "../fuzz/finds.js";
 import { heldToFormats } from "../fuzz/formats.js";
 import { isPinningEngine, pinningRevision } from "../history/pinning-commit.js";
 import { allowancesOf, knownEntries } from "../judge/allowances.js";
@@ -12,7 +13,6 @@ import type { Scenario } from "../model/scenario.js";
 import { sumOf } from "../model/tally.js";
 import { lockAsEngine } from "../play/engine.js";
 import type { Session, SessionOptions } from "../play/session.js";
-import { LAWS } from "../selftest/laws.js";
 import { readLock } from "../suite/lock.js";
 import { selectOne } from "../suite/select.js";
 import { SuiteFolder } from "../suite/suite-folder.js";
@@ -20,7 +20,7 @@ import { valuePaths } from "../suite/values-reader.js";
 import { shellWord } from "../transport/platform.js";
 import { withSession } from "./with-session.js";
 
-export interface ShrinkOptions extends SessionOptions, CorpusOptions {
+export interface ShrinkOptions extends SessionOptions, FindsOptions {
   id: string;
 }
 
@@ -73,7 +73,7 @@ export function shrink(options: ShrinkOptions): Promise<Report> {
       // A difference that heals by itself shows only at the scenario's own checkpoints, so it is cut off there first.
       const stripped = await attempter.attempt(bare((await attempter.sharpened(asWritten)).script), choice);
       report.against = attempter.second && attempter.first.name;
-      await new Corpus(
+      await new Finds(
         session,
         attempter,
         report,

@@ -13,6 +13,7 @@ import type { DraftOf, Report } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { listSome } from "../model/words.js";
 import { type Engine, type LiveEngine, missingFeatures } from "../play/engine.js";
+import { oneEngine } from "../play/engine-choice.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { checkPresenceLeavesSomething } from "../suite/check-rules.js";
@@ -145,7 +146,7 @@ export async function update(options: UpdateOptions): Promise<Report> {
     const { suite } = session;
     const scenarios = select(suite, options);
     return Spool.hold(suite.folder, async (spool) => {
-      const engine = await session.oneEngine();
+      const engine = await oneEngine(session);
       await assertCanPin(engine, scenarios);
       const { pins, scenarios: results, refused, ...told } = await playTwice(session, engine, scenarios, spool);
       const report = { ...adding(draftReport(session, "update", [engine.name]), told), scenarios: results, refused };

@@ -1,4 +1,4 @@
-import { strayEntryWarnings } from "../explain/known-uses.js";
+import { strayEntryWarnings } from "../check/known-uses.js";
 import { adding, draftReport } from "../judge/draft-report.js";
 import { lockFinding, orphanFindings } from "../judge/lock-findings.js";
 import type { Report } from "../model/report.js";

@@ -1,4 +1,4 @@
-import { withFaults } from "../explain/with-faults.js";
+import { withFaults } from "../check/with-faults.js";
 import { conclude } from "../judge/conclude.js";
 import { adding } from "../judge/draft-report.js";
 import { lastWords } from "../judge/last-words.js";

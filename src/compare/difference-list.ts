@@ -1,7 +1,8 @@
 import { canonicalJson } from "../json/canonical-json.js";
 import type { Json } from "../json/json.js";
 import { toPointer } from "../json/pointer.js";
-import type { Difference, FieldDifference } from "../model/finding.js";
+import type { Difference } from "../model/difference.js";
+import type { FieldDifference } from "../model/finding.js";
 import { diffValues } from "./diff-values.js";
 import { byPattern } from "./fold-paths.js";
 

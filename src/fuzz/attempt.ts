@@ -1,7 +1,10 @@
+import { playBaseline } from "../check/laws/baseline.js";
+import { LAWS } from "../check/laws/laws.js";
+import type { CheckId } from "../check/laws/requirements.js";
+import { tryTrial } from "../check/laws/try-law.js";
+import { locateFailures } from "../check/locate-failures.js";
+import { canPinpoint, pinpoint, Unsteady } from "../check/pinpoint.js";
 import { excuse } from "../compare/known.js";
-import { planUpTo } from "../explain/inside/stretch.js";
-import { locateFailures } from "../explain/locate-failures.js";
-import { canPinpoint, pinpoint, Unsteady } from "../explain/pinpoint.js";
 import { allowancesOf } from "../judge/allowances.js";
 import { type Judgement, judge } from "../judge/judge.js";
 import { type Finding, isOpen } from "../model/finding.js";
@@ -10,16 +13,14 @@ import type { Checkpoint, Outcome, Views } from "../model/observation.js";
 import { type Command, type Refusal, type Script, unfiled } from "../model/scenario.js";
 import { agreed, differing, excused, type TallyPart } from "../model/tally.js";
 import { type LiveEngine, tapped } from "../play/engine.js";
+import { comparedEngines, everyEngine, typedEngines } from "../play/engine-choice.js";
 import { KnownReplies } from "../play/known-replies.js";
 import { movesOf, planOf } from "../play/plan.js";
 import { recordingOutcomes } from "../play/plan-edits.js";
 import { playAlone } from "../play/play-alone.js";
 import { ROLES } from "../play/play-together.js";
 import type { Session } from "../play/session.js";
-import { playBaseline } from "../selftest/baseline.js";
-import { LAWS } from "../selftest/laws.js";
-import type { CheckId } from "../selftest/requirements.js";
-import { tryTrial } from "../selftest/try-law.js";
+import { planUpTo } from "../play/stretch.js";
 import type { Dice } from "./dice.js";
 import { type Divergence, divergenceOf } from "./divergence.js";
 
@@ -89,10 +90,10 @@ export class Attempter {
 
   /** The engines as typed; with none typed, the one or two of harness.json. */
   static async of(session: Session): Promise<Attempter> {
-    const named = session.typedEngines.length > 0 ? session.typedEngines : session.everyEngine;
-    if (session.typedEngines.length > 2)
+    const named = typedEngines(session).length > 0 ? typedEngines(session) : everyEngine(session);
+    if (typedEngines(session).length > 2)
       throw new HarnessError("Give one --engine, or two of which the first is the expectation.");
-    const [first, second] = await session.engines(named.length === 1 ? named : session.comparedEngines(2));
+    const [first, second] = await session.engines(named.length === 1 ? named : comparedEngines(session, 2));
     return new Attempter(session, first as LiveEngine, second);
   }
 

@@ -1,10 +1,10 @@
+import { patternsOf } from "../check/faults.js";
+import { type CheckId, REQUIREMENTS } from "../check/laws/requirements.js";
+import { withCauses } from "../check/with-causes.js";
 import type { Allowances } from "../compare/compare-view.js";
-import { patternsOf } from "../explain/faults.js";
-import { withCauses } from "../explain/with-causes.js";
 import type { Comparison } from "../judge/judge.js";
 import type { Finding } from "../model/finding.js";
 import type { Script } from "../model/scenario.js";
-import { type CheckId, REQUIREMENTS } from "../selftest/requirements.js";
 
 /** What kind of divergence a play has. Two finds of one kind count as the same. */
 export interface Kind {

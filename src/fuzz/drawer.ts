@@ -4,8 +4,8 @@ import { toPointer, valueAt } from "../json/pointer.js";
 import { HarnessError } from "../model/harness-error.js";
 import { mapParts, mapSchemas, targetOf } from "../suite/library-schemas.js";
 import type { Dice } from "./dice.js";
-import { FORMATTED } from "./formats.js";
-import { numbers, numeric, strings } from "./scalars.js";
+import { FORMATTED, numeric } from "./formats.js";
+import { numbers, strings } from "./scalars.js";
 
 const DRAWN_FROM = new Set(
   `type enum const examples default minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern

@@ -5,7 +5,11 @@ import { toPointer } from "../json/pointer.js";
 import { SchemaCompiler } from "../suite/compile-schema.js";
 import { checksOf, type EngineSchema } from "../suite/engine-schema.js";
 import { mapParts, mapSchemas } from "../suite/library-schemas.js";
-import { numeric } from "./scalars.js";
+
+/** A keyword's number. One given by `$data` has none until the whole value is there. */
+export function numeric(value: Json | undefined): number | undefined {
+  return typeof value === "number" ? value : undefined;
+}
 
 const instants = fc
   .date({ min: new Date("1969-01-01"), max: new Date("2101-01-01"), noInvalidDate: true })

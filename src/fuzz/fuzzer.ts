@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
-import { groupFaults } from "../explain/faults.js";
+import { groupFaults } from "../check/faults.js";
+import { LAWS } from "../check/laws/laws.js";
 import type { JsonObject } from "../json/json.js";
 import { knownEntries } from "../judge/allowances.js";
 import { draftReport } from "../judge/draft-report.js";
@@ -14,18 +15,17 @@ import { inParallel } from "../play/in-parallel.js";
 import { planOf } from "../play/plan.js";
 import { recordingOutcomes, spread } from "../play/plan-edits.js";
 import type { Session, SessionOptions } from "../play/session.js";
-import { LAWS } from "../selftest/laws.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
 import { type Attempt, type Attempter, bare, tallyOfAttempt } from "./attempt.js";
-import { Corpus, type CorpusOptions } from "./corpus.js";
 import { Dice } from "./dice.js";
-import { Experience } from "./experience.js";
+import { Finds, type FindsOptions } from "./finds.js";
+import { Guide } from "./guide.js";
 
 import { type LimitOptions, Limits } from "./limits.js";
 import { mutatedSave, startFromSave } from "./saves.js";
 import { ScriptMaker } from "./script-maker.js";
 
-export interface FuzzOptions extends SessionOptions, CorpusOptions, LimitOptions {
+export interface FuzzOptions extends SessionOptions, FindsOptions, LimitOptions {
   startsOnly?: boolean;
   saves?: boolean;
   seed?: number;
@@ -53,8 +53,8 @@ export class Fuzzer {
   readonly #options: FuzzOptions;
   readonly #attempter: Attempter;
   readonly #schema: EngineSchema;
-  readonly #experience: Experience;
-  readonly #corpus: Corpus;
+  readonly #guide: Guide;
+  readonly #finds: Finds;
   readonly #limits: Limits;
   readonly #seed: number;
   readonly #began = performance.now();
@@ -73,12 +73,12 @@ export class Fuzzer {
     this.#limits = new Limits(options, schema);
     this.#seed = options.seed ?? (options.shard ? 1 : randomInt(1e9));
     this.#deadline = this.#began + (options.time ?? Number.POSITIVE_INFINITY) * 1000;
-    this.#experience = new Experience(
+    this.#guide = new Guide(
       options.startsOnly ? [] : [...(schema.ops?.keys() ?? [])].filter((op) => !this.#limits.without.has(op)),
       session.suite.config.refusalsChangeState,
     );
     this.report = { ...draftReport(session, "fuzz", [(second ?? first).name]), against: second && first.name };
-    this.#corpus = new Corpus(session, attempter, this.report, options, schema, this.#limits);
+    this.#finds = new Finds(session, attempter, this.report, options, schema, this.#limits);
     this.#excuses = [
       ...this.#limits.excuses,
       ...excusedByRules(session.suite.config),
@@ -110,7 +110,7 @@ export class Fuzzer {
   }
 
   get campaign(): Campaign {
-    return { seed: this.#seed, runs: this.#runs, ops: Object.fromEntries(this.#experience.ops) };
+    return { seed: this.#seed, runs: this.#runs, ops: Object.fromEntries(this.#guide.ops) };
   }
 
   showProgress(last: boolean): void {
@@ -137,23 +137,23 @@ export class Fuzzer {
   }
 
   async #take(attempt: Attempt, origin: string, fromSuite: boolean): Promise<void> {
-    this.#experience.learn(attempt, new Dice(this.#seed, origin), fromSuite);
+    this.#guide.learn(attempt, new Dice(this.#seed, origin), fromSuite);
     const { divergence, sharedError } = attempt;
     if (sharedError && this.report.warnings.length < 10) {
       this.report.warnings.push(`Both engines gave an error for something that the schema allows: ${sharedError}`);
     }
     if (attempt.views.size > 0 && !fromSuite) this.#cleanRuns++;
     const found = `Found by harness fuzz --seed ${this.#seed}, ${origin},`;
-    const earlier = divergence && (await this.#corpus.add(attempt, found, this.#deadline + SHRINK_GRACE_MS));
+    const earlier = divergence && (await this.#finds.add(attempt, found, this.#deadline + SHRINK_GRACE_MS));
     const { needs = [], op } = earlier ?? {};
     const tally =
-      earlier && this.#corpus.isExcused(earlier)
+      earlier && this.#finds.isExcused(earlier)
         ? excused(1, `runs from where they differ as ${earlier.scenario} does, which known.json accepts`)
         : tallyOfAttempt(attempt);
     if (!fromSuite) this.#runsTally = sumOf([this.#runsTally, tally]);
     // Of a fault that shows in a tick, the commands that lead up to it are the cheaper thing to do without.
     const commands = needs.filter((one) => one !== "tick");
-    if (op !== undefined) this.#experience.wasted(op === "tick" && commands.length > 0 ? commands : [op]);
+    if (op !== undefined) this.#guide.wasted(op === "tick" && commands.length > 0 ? commands : [op]);
   }
 
   /** What draws a run of `--saves`: a save of the suite's or of the engine's own, damaged, and some play from it. */
@@ -162,7 +162,7 @@ export class Fuzzer {
       fixture && !refusal ? { bytes: Buffer.from(fixture.base64(), "base64"), name: fixture.name, options } : [],
     );
     const games = [
-      ...this.#experience.suiteGames.map(({ script }) => script),
+      ...this.#guide.suiteGames.map(({ script }) => script),
       ...Array.from({ length: DRAWN_SAVES }, (_, i) => maker.make(new Dice(this.#seed, "save", i))),
     ];
     const saves: { bytes: Buffer; name: string; options: JsonObject }[] = [...fixtures];
@@ -179,7 +179,7 @@ export class Fuzzer {
       const script = maker.continued(
         { start: startFromSave(mutatedSave(bytes, dice), name, options), commands: [] },
         dice,
-        dice.pick(this.#experience.suiteGames)?.contents,
+        dice.pick(this.#guide.suiteGames)?.contents,
       );
       return { ...script, commands: script.commands.slice(0, 12) };
     };
@@ -217,7 +217,7 @@ export class Fuzzer {
   async run(): Promise<void> {
     const scenarios = await this.#suiteScenarios();
     const abilities = { ticks: false, reloads: false };
-    const maker = new ScriptMaker(this.#schema, scenarios, this.#experience, abilities, this.#limits);
+    const maker = new ScriptMaker(this.#schema, scenarios, this.#guide, abilities, this.#limits);
     const { startsOnly, saves } = this.#options;
     for (const keyword of maker.drawer.unsupported) {
       this.report.warnings.push(
@@ -241,7 +241,7 @@ export class Fuzzer {
           ),
         ),
       (attempt, { id }) =>
-        attempt.divergence && isExcused(id) ? this.#corpus.excuse(attempt, id) : this.#take(attempt, `in ${id}`, true),
+        attempt.divergence && isExcused(id) ? this.#finds.excuse(attempt, id) : this.#take(attempt, `in ${id}`, true),
     );
     const draw = saves
       ? await this.#damagedSaves(maker, scenarios)

@@ -1,17 +1,12 @@
 import fc from "fast-check";
-import type { Json, JsonObject } from "../json/json.js";
+import type { JsonObject } from "../json/json.js";
 import { patternOf } from "../suite/library-schemas.js";
-import { FORMATTED } from "./formats.js";
+import { FORMATTED, numeric } from "./formats.js";
 
 type Weighted<T> = [weight: number, arbitrary: fc.Arbitrary<T>];
 
 export function mix<T>(...choices: Weighted<T>[]): fc.Arbitrary<T> {
   return fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
-}
-
-/** A keyword's number. One given by `$data` has none until the whole value is there. */
-export function numeric(value: Json | undefined): number | undefined {
-  return typeof value === "number" ? value : undefined;
 }
 
 /** Where a schema sets no bound. */

@@ -6,7 +6,7 @@ import type { SchemaCheck } from "../suite/compile-schema.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
 import { Dice } from "./dice.js";
 import { Drawer } from "./drawer.js";
-import type { Experience } from "./experience.js";
+import type { Guide } from "./guide.js";
 import type { Limits } from "./limits.js";
 import type { ViewContents } from "./view-contents.js";
 
@@ -36,12 +36,12 @@ function valid<T extends Json>(check: SchemaCheck | undefined, draw: (attempt: n
   return undefined;
 }
 
-/** Draws scripts from the schema, from the suite's scenarios and from experience. Every one is valid under the schema. */
+/** Draws scripts from the schema, from the suite's scenarios and from guide. Every one is valid under the schema. */
 export class ScriptMaker {
   readonly drawer: Drawer;
   readonly #limits: Limits;
   readonly #schema: EngineSchema;
-  readonly #experience: Experience;
+  readonly #guide: Guide;
   readonly #abilities: Abilities;
   readonly #starts: Start[];
   readonly #ticks: TickCommand[];
@@ -51,21 +51,15 @@ export class ScriptMaker {
   readonly #fittingOptions: JsonObject | undefined;
   readonly #input: ((dice: Dice) => Json) | undefined;
 
-  constructor(
-    schema: EngineSchema,
-    scenarios: readonly Script[],
-    experience: Experience,
-    abilities: Abilities,
-    limits: Limits,
-  ) {
+  constructor(schema: EngineSchema, scenarios: readonly Script[], guide: Guide, abilities: Abilities, limits: Limits) {
     this.drawer = new Drawer(schema.document);
     this.#limits = limits;
     this.#schema = schema;
-    this.#experience = experience;
+    this.#guide = guide;
     this.#abilities = abilities;
     this.#starts = scenarios.map(({ start }) => start).filter(({ refusal }) => !refusal);
     this.#ticks = scenarios.flatMap(({ commands }) => commands.filter((command) => command.kind === "tick"));
-    this.#args = new Map([...experience.ops.keys()].map((op) => [op, this.drawer.of("ops", op)]));
+    this.#args = new Map([...guide.ops.keys()].map((op) => [op, this.drawer.of("ops", op)]));
     this.#newGame = schema.newGame && this.drawer.of("newGame");
     this.#input = schema.input && this.drawer.of("input");
     this.#fittingOptions = this.#assertSettingsFit(schema.newGame, this.#newGame, "newGame") as JsonObject | undefined;
@@ -106,12 +100,7 @@ export class ScriptMaker {
     const keys = Object.keys(drawn);
     const shared = (record: JsonObject): number =>
       keys.filter((key) => typeof child(record, key) === typeof drawn[key]).length;
-    const sources = [
-      this.#experience.acceptedArgs.get(op) ?? [],
-      recent,
-      contents?.records ?? [],
-      contents?.records ?? [],
-    ];
+    const sources = [this.#guide.acceptedArgs.get(op) ?? [], recent, contents?.records ?? [], contents?.records ?? []];
     const source = dice.pick(sources) ?? [];
     const candidates = Array.from({ length: 12 }, () => dice.pick(source) ?? {});
     const model = dice.weighted(candidates, (record) => shared(record) ** 2) ?? {};
@@ -128,7 +117,7 @@ export class ScriptMaker {
 
   #engineCommand({ dice, ops, contents }: Run, earlier: readonly Command[], wanted?: string): Command | undefined {
     const seldomAccepted = (op: string): number => {
-      const { accepted = 0, refused = 0 } = this.#experience.ops.get(op) ?? {};
+      const { accepted = 0, refused = 0 } = this.#guide.ops.get(op) ?? {};
       return Math.min(4, Math.sqrt((accepted + refused + 1) / (accepted + 1)));
     };
     const op = wanted ?? dice.weighted(ops, seldomAccepted) ?? "";
@@ -199,7 +188,7 @@ export class ScriptMaker {
 
   /** A script that goes on from this one. The ops that lead to a fault which is found already are left out ever more often. */
   continued(base: Script, dice: Dice, contents?: ViewContents): Script {
-    const avoided = this.#experience.avoided(dice);
+    const avoided = this.#guide.avoided(dice);
     const all = [...this.#args.keys()].filter((op) => !avoided.has(op));
     const ops = dice.chance(FEW_OPS)
       ? Array.from({ length: dice.between(1, 3) }, () => dice.pick(all) ?? []).flat()
@@ -215,7 +204,7 @@ export class ScriptMaker {
 
   make(dice: Dice): Script {
     if (this.#newGame && dice.chance(STARTS)) return this.startOnly(dice);
-    const { suiteGames, drawnGames } = this.#experience;
+    const { suiteGames, drawnGames } = this.#guide;
     const game = dice.chance(0.25)
       ? undefined
       : (dice.pick(dice.chance(0.5) ? suiteGames : drawnGames) ?? dice.pick(suiteGames));

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { checkScenario } from "../check/check-scenario.js";
 import type { Repository } from "../engines/repository.js";
 import { revisionSpec } from "../engines/revisions.js";
-import { checkScenario } from "../explain/check-scenario.js";
 import { equalJson } from "../json/json.js";
 import { type Finding, isOpen } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";

@@ -1,5 +1,5 @@
+import { locateFailures } from "../check/locate-failures.js";
 import { NO_ALLOWANCES } from "../compare/compare-view.js";
-import { locateFailures } from "../explain/locate-failures.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import { judge } from "../judge/judge.js";
 import { lastWords } from "../judge/last-words.js";
@@ -12,6 +12,7 @@ import type { Draft } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { account, passes, sumOf, totalsOf } from "../model/tally.js";
 import { checkingViews } from "../play/check-views.js";
+import { commandLine } from "../play/command-line.js";
 import { type Engine, type LiveEngine, lockAsEngine, withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import { planOf } from "../play/plan.js";
@@ -99,7 +100,7 @@ export async function playTwice(
         ? { ...finding, message: `${finding.message}.\n${WAYS_OUT}` }
         : {
             ...finding,
-            repro: session.commandLine(finding.scenario === WHOLE_SUITE ? ["update"] : ["update", finding.scenario], [
+            repro: commandLine(session, finding.scenario === WHOLE_SUITE ? ["update"] : ["update", finding.scenario], [
               engine.name,
             ]),
           },
@@ -108,7 +109,7 @@ export async function playTwice(
     return { findings: failed, warnings: late.warnings, tally: sumOf([version.tally]), scenarios: [] };
   const pins = first.map(({ pin }) => pin);
   const verdicts = await pass("second play", pins.toReversed(), (pin) => playAgain(pin, engine));
-  const repro = session.commandLine(["selftest"], [engine.name]);
+  const repro = commandLine(session, ["selftest"], [engine.name]);
   const flaky = verdicts
     .flatMap(({ findings }) => findings.filter(({ rank }) => rank !== "downstream"))
     .map(

@@ -26,7 +26,7 @@ export function stepFields(
 }
 
 export function failureFinding(scenario: Scenario, engine: string, failure: Failure): FailureFinding {
-  const { finding: kind, message, channel, differences, omitted, at, step, log } = failure;
+  const { finding: kind, message, channel, differences, omitted, at, step, log, refusals, error } = failure;
   const after = at.move - Math.max(1, step ? ticksOf(step) : 0);
   return {
     scenario: scenario.id,
@@ -38,6 +38,8 @@ export function failureFinding(scenario: Scenario, engine: string, failure: Fail
     differences,
     omitted,
     after,
+    refusals,
+    error,
     log: log || undefined,
   };
 }

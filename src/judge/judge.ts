@@ -5,7 +5,7 @@ import type { Checkpoint, ObservedOutcome } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Place, Plan, Step } from "../model/step.js";
 import { count } from "../model/words.js";
-import { outcomeText } from "../play/outcomes.js";
+import { outcomeText, reasonOf } from "../play/outcomes.js";
 import { planOf } from "../play/plan.js";
 import { insertAt } from "../play/plan-edits.js";
 import { addFailure, emptyPlay, type Play } from "../play/play-alone.js";
@@ -125,7 +125,8 @@ class Judge {
     if (theirs.ok ? outcome.ok : !outcome.ok && outcome.reason === theirs.reason) return true;
     const { scenario, engines } = this.#comparison;
     const message = `${request} was ${outcomeText(outcome)}, but on ${engines.expected?.name} it was ${outcomeText(theirs)}`;
-    const failure = { kind: "failure", finding: "outcome", at, fatal: false, message } as const;
+    const refusals = { given: reasonOf(outcome), wanted: reasonOf(theirs) };
+    const failure = { kind: "failure", finding: "outcome", at, fatal: false, message, refusals } as const;
     this.#add({ ...failureFinding(scenario, engines.actual.name, failure), alone: voteOnConduct(engines, together) });
     return theirs.ok === outcome.ok;
   }

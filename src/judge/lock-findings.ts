@@ -2,6 +2,7 @@ import type { EnginePool } from "../engines/engine-pool.js";
 import { type Finding, WHOLE_SUITE } from "../model/finding.js";
 import type { Scenario } from "../model/scenario.js";
 import { unclaimed } from "../model/tally.js";
+import { commandLine } from "../play/command-line.js";
 import { labelsOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import { type LockEntry, lockFileOf, orphanIds } from "../suite/lock.js";
@@ -22,7 +23,7 @@ export function lockFinding(session: Session, scenario: Scenario, engine: string
     ? "the scenario changed since it was pinned (its commands, a file that it names, or a channel's rules), so the engine was not judged"
     : "the lock has no entry for the scenario, so the engine was not judged";
   const filter = session.lock.entries.size > 0 ? [scenario.id] : [];
-  const repro = session.commandLine(["update", ...filter], pinningEngine(session, engine));
+  const repro = commandLine(session, ["update", ...filter], pinningEngine(session, engine));
   return { scenario: scenario.id, engine, kind: "lock", message, source: scenario.source(-1), repro };
 }
 
@@ -38,7 +39,7 @@ export function orphanFindings(session: Session, engine: string): Finding[] {
     kind: "lock",
     message: "the lock has an entry that no scenario uses. Bring the scenario back, or update to remove the entry",
     source: session.suite.folder.shown(lockFileOf(session.lock, id)),
-    repro: session.commandLine(["update"], pinningEngine(session, engine)),
+    repro: commandLine(session, ["update"], pinningEngine(session, engine)),
   }));
 }
 

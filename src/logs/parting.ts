@@ -1,7 +1,8 @@
 // From the pairing of two logs to what an expert would say of it.
+
+import { driftValue } from "../check/drift.js";
+import { withCauses } from "../check/with-causes.js";
 import { DifferenceList, reportedDifference } from "../compare/difference-list.js";
-import { driftValue } from "../explain/drift.js";
-import { withCauses } from "../explain/with-causes.js";
 import { child, type Json } from "../json/json.js";
 import { toPointer, valueAt } from "../json/pointer.js";
 import type { FieldDifference, Finding, ViewPair } from "../model/finding.js";

@@ -1,5 +1,5 @@
-import { locateFailures } from "../explain/locate-failures.js";
-import { withCauses } from "../explain/with-causes.js";
+import { locateFailures } from "../check/locate-failures.js";
+import { withCauses } from "../check/with-causes.js";
 import { allowancesOf } from "../judge/allowances.js";
 import { stepFields } from "../judge/failure-findings.js";
 import { AT_FIRST_FINDING, judge } from "../judge/judge.js";

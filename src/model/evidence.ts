@@ -1,7 +1,7 @@
 // What a finding may carry beside its differences. All of it is saved in reports.
 
 import type { Json } from "../json/json.js";
-import type { Cause, Difference } from "./finding.js";
+import type { Cause, Difference } from "./difference.js";
 
 /** A cause that explains only some of the fields. */
 export interface Hint extends Cause {
@@ -26,6 +26,9 @@ export interface Grid {
   /** The rows and columns of the whole map. */
   size: [number, number];
 }
+
+/** What can make two plays of one source differ. */
+export type NoiseSource = "clock" | "random" | "address" | "hash-order" | "environment" | "file" | "thread";
 
 export interface Suspect {
   file: string;

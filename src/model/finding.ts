@@ -1,4 +1,5 @@
 import type { Json } from "../json/json.js";
+import type { Cause, Difference, UnconfirmedCause } from "./difference.js";
 import type { Drift, FoldedPath, Grid, Hint, Inside } from "./evidence.js";
 import type { Place } from "./step.js";
 
@@ -16,37 +17,9 @@ export type FindingKind =
   | "selftest"
   | "survivor";
 
-export type CauseId =
-  | "float32"
-  | "last-bits"
-  | "rounding"
-  | "wraparound"
-  | "signed-remainder"
-  | "order"
-  | "swapped"
-  | "rng-draws"
-  | "off-by-one-tick"
-  | "null-vs-absent"
-  | "key-name"
-  | "type";
-
-export interface Cause {
-  id: CauseId;
-  evidence: string;
-}
-
-export interface UnconfirmedCause extends Cause {
-  /** What was lost in each pair of numbers. */
-  residues: number[];
-}
-
-/** One field that differs. A side that lacks the field has no member here. */
-export interface Difference {
-  path: string;
-  expected?: Json;
-  actual?: Json;
-  /** The values were too long, and are excerpts of their text. */
-  clipped?: true;
+export interface Refusals {
+  given: string | null;
+  wanted: string | null;
 }
 
 export interface Picture {
@@ -85,6 +58,10 @@ export interface SavedFinding extends Inside {
   hints?: Hint[];
   /** Only in a shard: a cause that one pair of numbers fits, and that another scenario must bear out. */
   unconfirmed?: UnconfirmedCause;
+  /** Only in a shard, for the merge to group by: the reasons of the refusals that were given and wanted. Null is none. */
+  refusals?: Refusals;
+  /** Only in a shard: what the engine did in a crash or an error, whichever request met it. */
+  error?: string;
   caveats?: string[];
   known?: true;
   /** Why it is known, from known.json. */
@@ -159,8 +136,12 @@ type FindingCase<Kind extends FindingKind, Needed extends keyof Members, Optiona
 export type FailureKind = "outcome" | "expect" | "reload" | "crash" | "timeout" | "protocol";
 
 export type ViewFinding = FindingCase<"view", never, InPlay | OfViews>;
-export type FailureFinding = FindingCase<FailureKind, never, InPlay>;
-export type SelftestFinding = FindingCase<"selftest", "check" | "fix", InPlay | OfViews | "sent">;
+export type FailureFinding = FindingCase<FailureKind, never, InPlay | "refusals" | "error">;
+export type SelftestFinding = FindingCase<
+  "selftest",
+  "check" | "fix",
+  InPlay | OfViews | "sent" | "refusals" | "error"
+>;
 
 export type Finding =
   | ViewFinding

@@ -1,5 +1,5 @@
 // What has moved between two locks.
-import type { Difference } from "./finding.js";
+import type { Difference } from "./difference.js";
 
 /** One difference, with the old value as `expected`. */
 export interface DifferenceAt extends Difference {

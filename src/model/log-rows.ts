@@ -1,5 +1,5 @@
 // What `compare` tells of two logs, beside its findings. All of it is saved in reports.
-import type { Difference } from "./finding.js";
+import type { Difference } from "./difference.js";
 
 /** What a field that differs may be, other than a part of the game. */
 export type Noise = "clock" | "name" | "checksum";

@@ -1,6 +1,7 @@
 import type { Json } from "../json/json.js";
+import type { Difference } from "./difference.js";
 import type { Note } from "./evidence.js";
-import type { Difference, FailureKind, Picture } from "./finding.js";
+import type { FailureKind, Picture, Refusals } from "./finding.js";
 import type { Place, Step } from "./step.js";
 
 export type Views = Map<string, Json>;
@@ -52,6 +53,8 @@ export interface Failure {
   differences?: Difference[];
   omitted?: number;
   log?: string;
+  refusals?: Refusals;
+  error?: string;
   /** The step that failed. A failed handshake has none. */
   step?: Step;
   /** Whether the fault is a JSON-RPC error, and whether that error declines the method. */

@@ -12,7 +12,7 @@ import { PathPattern } from "../model/path-pattern.js";
 import type { ExpectCommand } from "../model/scenario.js";
 import type { Place } from "../model/step.js";
 import { clip } from "../model/words.js";
-import type { Viewing } from "./viewer.js";
+import type { Viewing } from "./viewing.js";
 
 /** How a view's value breaks an `expect` op, if it does. */
 export function expectFailure(

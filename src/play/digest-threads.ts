@@ -6,7 +6,7 @@ import { HarnessError } from "../model/harness-error.js";
 import type { Digests } from "../model/observation.js";
 import type { PathPattern } from "../model/path-pattern.js";
 import type { LazyCheckpoint } from "../rpc/engine-client.js";
-import type { Viewing } from "./viewer.js";
+import type { Viewing } from "./viewing.js";
 
 /** Every bundle lies in dist/, beside the thread's. */
 const THREAD = new URL("./digest-thread.js", import.meta.url);

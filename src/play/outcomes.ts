@@ -12,6 +12,8 @@ export function outcomeText(outcome: Outcome): string {
   return outcome.ok ? "accepted" : `refused with ${clip(JSON.stringify(outcome.reason), 1000)}`;
 }
 
+export const reasonOf = (outcome: Outcome): string | null => (outcome.ok ? null : outcome.reason);
+
 function unmet(wanted: Wanted, outcome: Outcome): string | undefined {
   if (wanted === "any" || wanted === "ignored") return undefined;
   if (wanted === "accepted") return outcome.ok ? undefined : "accepted";
@@ -25,5 +27,9 @@ export function observeOutcome(step: RequestStep, outcome: Outcome): Observation
   const [{ at }, request, wanted] = [step, requestName(step), unmet(step.wanted, outcome)];
   if (wanted === undefined) return [{ kind: "outcome", at, request, outcome }];
   const message = `${request} was ${outcomeText(outcome)}, but it must be ${wanted}`;
-  return [{ kind: "failure", finding: "outcome", at, fatal: true, message }];
+  const refusals = {
+    given: reasonOf(outcome),
+    wanted: typeof step.wanted === "string" ? null : (step.wanted.reason ?? ""),
+  };
+  return [{ kind: "failure", finding: "outcome", at, fatal: true, message, refusals }];
 }

@@ -30,6 +30,7 @@ function faultFailure(fault: EngineFault, step: Step, request = requestName(step
     at: step.at,
     fatal: true,
     message,
+    error: fault.message,
     answered: code !== undefined,
     declined,
     breaks,
@@ -57,7 +58,10 @@ function observe(step: Step, reply: unknown): Observation[] {
   const outcome = reply as Outcome;
   if (step.kind === "request") return observeOutcome(step, outcome);
   const message = `${requestName(step)} was ${outcomeText(outcome)}`;
-  return outcome.ok ? [] : [{ kind: "failure", finding: "reload", at, fatal: true, message }];
+  if (outcome.ok) return [];
+  return [
+    { kind: "failure", finding: "reload", at, fatal: true, message, refusals: { given: outcome.reason, wanted: null } },
+  ];
 }
 
 /**

@@ -8,16 +8,14 @@ import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { CompareOptions, Observed, Progress } from "../model/options.js";
 import type { TallyPart } from "../model/tally.js";
-import { listSome } from "../model/words.js";
 import { Trace } from "../rpc/trace.js";
 import { type Lock, readLock, refuseConflicts } from "../suite/lock.js";
 import { reasonOf } from "../suite/read-bytes.js";
 import { readSuite, type Suite } from "../suite/suite.js";
-import { shellWord } from "../transport/platform.js";
 import { checkLabels } from "./check-labels.js";
 import { type Engine, type LiveEngine, liveEngine } from "./engine.js";
 import type { PlayOptions } from "./player.js";
-import type { Viewing } from "./viewer.js";
+import type { Viewing } from "./viewing.js";
 
 export interface SessionOptions extends CompareOptions, Observed {
   /** Builds and processes that outlive this run. By default it has its own. */
@@ -62,9 +60,6 @@ function openTrace(path: string, stop: (reason: HarnessError) => void): Trace {
     throw unwritable(error);
   }
 }
-
-/** yargs would read `help` as a call for help, and `-x` as a flag. A scenario's path names it as well as its id. */
-const asArgument = (id: string): string => (id === "help" || id.startsWith("-") ? `scenarios/${id}.json` : id);
 
 /** One command's suite, and the engines that it is played on. Whatever happens, no play goes on once `Session.run` settles. */
 export class Session {
@@ -177,71 +172,11 @@ export class Session {
     return engines;
   }
 
-  get typedEngines(): string[] {
-    return [this.options.engine ?? []].flat();
-  }
-
-  /** The engines of a comparison: as typed, where the reference stands in for a first one that is left out. */
-  comparedEngines(most: 2 | 3): string[] {
-    const { reference, engines } = this.suite.config;
-    const { typedEngines } = this;
-    const typed = typedEngines.length > 0 ? typedEngines : [...engines.keys()].filter((name) => name !== reference);
-    const names = reference !== undefined && typedEngines.length <= 1 ? [reference, ...typed] : typed;
-    if (typedEngines.length === 1 && typedEngines[0] === reference)
-      throw new HarnessError(
-        `${reference} is the reference, so it would only be held against itself. Name the expectation too, as in --engine ${shellWord(`${reference}@HEAD`)} --engine ${shellWord(reference ?? "")}.`,
-      );
-    if (names.length === 2 || (names.length === most && typedEngines.length > 0)) return names;
-    const third = most === 3 ? " A third --engine says which of the two stands alone." : "";
-    throw new HarnessError(`Name two engines: --engine A --engine B, where A is the expectation.${third}`);
-  }
-
-  #noEngine(): HarnessError {
-    const names = [...this.suite.config.engines.keys()];
-    if (names.length > 0)
-      return new HarnessError(`Which engine? Give --engine (${listSome(names)}), or set "reference" in harness.json.`);
-    return new HarnessError(
-      'There is no engine. Give --engine with a path or a command line, or list "engines" in harness.json.',
-    );
-  }
-
-  /** Those of `--engine`, else all of harness.json. */
-  get everyEngine(): string[] {
-    const names = this.typedEngines.length > 0 ? this.typedEngines : this.suite.config.engines.keys();
-    const distinct = [...new Set(names)];
-    if (distinct.length === 0) throw this.#noEngine();
-    return distinct;
-  }
-
-  /** That of `--engine`, else the reference, else the only one in harness.json. */
-  get mainEngine(): string | undefined {
-    const { reference, engines } = this.suite.config;
-    if (this.typedEngines.length > 1) throw new HarnessError("This command takes one --engine.");
-    return this.typedEngines[0] ?? reference ?? (engines.size === 1 ? [...engines.keys()][0] : undefined);
-  }
-
-  async oneEngine(): Promise<LiveEngine> {
-    if (this.mainEngine === undefined) throw this.#noEngine();
-    return (await this.engines([this.mainEngine]))[0] as LiveEngine;
-  }
-
   /** How many scenarios may be played at once, when each takes a process from every one of `engines`. */
   jobs(engines: readonly (Engine | undefined)[]): number {
     const pools = engines.flatMap((engine) => engine?.pool ?? []);
     const uses = (pool: EnginePool): number => pools.filter((other) => other === pool).length;
     const limits = pools.map((pool) => Math.floor((pool.spec.jobs ?? Number.POSITIVE_INFINITY) / uses(pool)));
     return Math.max(1, Math.min(this.options.jobs ?? availableParallelism(), ...limits));
-  }
-
-  /** A command for the user to type, with the flags of this one that it needs. */
-  commandLine(words: readonly string[], engines: readonly string[], more: readonly string[] = []): string {
-    const { suite, timeout, every } = this.options;
-    const flags = engines.flatMap((engine) => (engine.startsWith("-") ? `--engine=${engine}` : ["--engine", engine]));
-    if (suite !== undefined) flags.push("--suite", suite);
-    if (engines.some((engine) => asRevision(engine, this.suite.config)))
-      for (const path of this.options.with ?? []) flags.push("--with", path);
-    if (timeout !== undefined) flags.push("--timeout", String(timeout));
-    if (every !== undefined && /^(diff|explain|selftest)$/.test(words[0] ?? "")) flags.push("--every", String(every));
-    return ["harness", ...words.map(asArgument), ...flags, ...more].map(shellWord).join(" ");
   }
 }

@@ -1,10 +1,10 @@
-import { applyRules, digestSaysAll, type MatchedPatterns } from "../compare/apply-rules.js";
-import { addToBlank, type Blank } from "../compare/blank.js";
+import { applyRules, digestSaysAll } from "../compare/apply-rules.js";
+import { addToBlank } from "../compare/blank.js";
 import { canonicalJson } from "../json/canonical-json.js";
 import type { Json } from "../json/json.js";
 import { digestOfText } from "../json/node-digest.js";
 import { fromPointer } from "../json/pointer.js";
-import { type ChannelRules, OUTCOMES, ruleOf } from "../model/channel-rules.js";
+import { OUTCOMES, ruleOf } from "../model/channel-rules.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import type { Checkpoint, Digests, Observation, Outcome, Values, Views } from "../model/observation.js";
 import type { LookStep, RequestStep } from "../model/step.js";
@@ -14,14 +14,7 @@ import { EngineFault } from "../rpc/engine-fault.js";
 import { expectFailure, reloadFailures } from "./assertions.js";
 import { digestsFromThread, isWorthAThread } from "./digest-threads.js";
 import type { KnownDigests, KnownReplies } from "./known-replies.js";
-
-/** The suite's channel rules, and what they have met so far in a run. */
-export interface Viewing {
-  rules: ChannelRules;
-  seenChannels: Set<string>;
-  matched: MatchedPatterns;
-  blank: Blank;
-}
+import type { Viewing } from "./viewing.js";
 
 export interface ViewOptions {
   viewing: Viewing;

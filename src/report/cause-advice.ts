@@ -1,4 +1,4 @@
-import type { CauseId } from "../model/finding.js";
+import type { CauseId } from "../model/difference.js";
 
 const ADVICE: Record<CauseId, string> = {
   float32: "a float or f32 on one side where the other has a double, or a 32-bit value printed without widening",

@@ -1,8 +1,9 @@
 import { excerpts } from "../compare/difference-list.js";
 import { canonicalJson } from "../json/canonical-json.js";
 import { fromPointer } from "../json/pointer.js";
+import type { Difference } from "../model/difference.js";
 import type { Grid } from "../model/evidence.js";
-import type { Difference, SavedFinding } from "../model/finding.js";
+import type { SavedFinding } from "../model/finding.js";
 import { PathPattern } from "../model/path-pattern.js";
 import { count, listSome } from "../model/words.js";
 import { adviceFor } from "./cause-advice.js";

@@ -1,4 +1,4 @@
-import { groupFaults, isSameStep, rootsOf } from "../explain/faults.js";
+import { groupFaults, isSameStep, rootsOf } from "../check/faults.js";
 import { type Finding, isOpen, type SavedFinding } from "../model/finding.js";
 import { indexBy } from "../model/index-by.js";
 import type { Fault, Report, ScenarioResult } from "../model/report.js";

@@ -1,4 +1,4 @@
-import { patternsOf } from "../explain/faults.js";
+import { patternsOf } from "../check/faults.js";
 import { WHOLE_SUITE } from "../model/finding.js";
 import type { Change, Report, ScenarioResult, Status } from "../model/report.js";
 import { count, listSome } from "../model/words.js";

@@ -1,14 +1,23 @@
+import type { Baseline } from "../check/laws/baseline.js";
+import {
+  LAWS,
+  repeatTrial,
+  restartedChannels,
+  rollbackTrial,
+  type Subject,
+  type Trial,
+  triedLocale,
+} from "../check/laws/laws.js";
+import type { CheckId } from "../check/laws/requirements.js";
+import type { Breach } from "../check/laws/try-law.js";
+import { type Broken, locate, tryTrial } from "../check/laws/try-law.js";
 import { account, agreed, excused, partlyExcused, unchecked, unclaimed } from "../model/tally.js";
 import { count, listSome } from "../model/words.js";
 import { withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
-import type { Baseline } from "./baseline.js";
 import type { Budget } from "./budget.js";
-import type { Breach, Checklist } from "./checklist.js";
-import { LAWS, repeatTrial, restartedChannels, rollbackTrial, type Subject, type Trial, triedLocale } from "./laws.js";
-import type { CheckId } from "./requirements.js";
-import { type Broken, locate, tryTrial } from "./try-law.js";
+import type { Checklist } from "./checklist.js";
 
 /** Of the budget, the loads in fresh processes and those after every step get this many shares, and the other laws one. */
 const SAVE_SHARES = 3;

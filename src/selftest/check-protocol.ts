@@ -1,3 +1,7 @@
+import type { Baseline } from "../check/laws/baseline.js";
+import type { CheckId } from "../check/laws/requirements.js";
+import type { ShortNumbers } from "../check/laws/short-numbers.js";
+import type { Breach } from "../check/laws/try-law.js";
 import { type EnginePool, transportOf } from "../engines/engine-pool.js";
 import type { Failure } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
@@ -6,10 +10,7 @@ import { clip, listSome } from "../model/words.js";
 import { planOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import { EngineClient } from "../rpc/engine-client.js";
-import type { Baseline } from "./baseline.js";
-import { type Breach, breachOf, type Checklist } from "./checklist.js";
-import type { CheckId } from "./requirements.js";
-import type { ShortNumbers } from "./short-numbers.js";
+import { breachOf, type Checklist } from "./checklist.js";
 import { inPieces, WIRE_CHECKS, Wire, WireBreach } from "./wire-checks.js";
 
 function requirementOf({ breaks, finding, fatal, answered, step }: Failure): CheckId {

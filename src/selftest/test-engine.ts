@@ -1,3 +1,5 @@
+import { type Baseline, playBaseline, withoutReloads } from "../check/laws/baseline.js";
+import { ShortNumbers } from "../check/laws/short-numbers.js";
 import type { DraftOf } from "../model/report.js";
 import { type Command, type Scenario, unfiled } from "../model/scenario.js";
 import { excused, unclaimed } from "../model/tally.js";
@@ -5,12 +7,10 @@ import { checkingViews } from "../play/check-views.js";
 import { type LiveEngine, missingFeatures, withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
-import { type Baseline, playBaseline, withoutReloads } from "./baseline.js";
 import { Budget } from "./budget.js";
 import { LawChecker, SHARES } from "./check-laws.js";
 import { breachesOf, checkBaselines, checkStdout, checkWire } from "./check-protocol.js";
 import { Checklist } from "./checklist.js";
-import { ShortNumbers } from "./short-numbers.js";
 
 const builtIn = (commands: Command[]): Scenario => unfiled("built-in", { start: { options: { seed: 1 } }, commands });
 

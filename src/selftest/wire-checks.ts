@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { CheckId } from "../check/laws/requirements.js";
+import type { Breach } from "../check/laws/try-law.js";
 import type { Json, JsonObject } from "../json/json.js";
 import type { RequestStep } from "../model/step.js";
 import { clip } from "../model/words.js";
@@ -6,8 +8,7 @@ import { UnparsedResult } from "../rpc/connection.js";
 import type { EngineClient } from "../rpc/engine-client.js";
 import { EngineFault } from "../rpc/engine-fault.js";
 import type { OpenTransport, Transport } from "../transport/transport.js";
-import { type Breach, requestText } from "./checklist.js";
-import type { CheckId } from "./requirements.js";
+import { requestText } from "./checklist.js";
 
 /** Thrown to end a wire check. */
 export class WireBreach extends Error {

@@ -181,3 +181,6 @@ export async function claim(name: string): Promise<{ close(): void } | undefined
   rmSync(path, { force: true });
   return listen(path);
 }
+
+/** How to run a program that comes with Clang. Apple keeps those off PATH. */
+export const compilerTool = (name: string): string[] => (process.platform === "darwin" ? ["xcrun", name] : [name]);

@@ -38,7 +38,8 @@ class _File:
             if line:
                 self.lines[line] += 0
         for inner in code.co_consts:
-            if isinstance(inner, CodeType):
+            # From Python 3.14 on, annotations lie in a function that runs only when they are read.
+            if isinstance(inner, CodeType) and inner.co_name != "__annotate__":
                 if not inner.co_name.startswith("<"):
                     self.calls[inner.co_firstlineno] += 0
                 self.add_unrun(inner)

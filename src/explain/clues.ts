@@ -1,0 +1,205 @@
+// Where to start looking in the code. Each thing that went wrong in a step is a clue, and each clue names the lines
+// nearest to it: those that set a differing field, give a refusal's reason, or stand in a stack trace.
+import { foldPaths } from "../compare/fold-paths.js";
+import type { Json } from "../json/json.js";
+import { fromPointer } from "../json/pointer.js";
+import type { Difference } from "../model/difference.js";
+import type { CallDifference } from "../model/evidence.js";
+import type { Refusals } from "../model/finding.js";
+import { indexBy } from "../model/index-by.js";
+import { clip, count } from "../model/words.js";
+import { plainName } from "../source/outline.js";
+import type { SourceLine } from "../source/source-file.js";
+import type { Counts } from "../trace/counts/counts.js";
+import type { CodePlace } from "../trace/places.js";
+import { timesRun } from "../trace/sources.js";
+import type { Fork, Ways } from "./compare-lines.js";
+import { type Influences, linesBelow } from "./influences.js";
+
+/** Something that went wrong in a step, and the lines that would show it first. */
+export interface Clue {
+  weight: number;
+  /** What is left of a start's weight for the lines that have a say in it, where not all. */
+  carries?: number;
+  starts: { line: SourceLine; weight: number; why: string }[];
+}
+
+/** What is known to have gone wrong in one step. */
+export interface Symptoms {
+  /** Those of all channels, with the channel as the first step of each path. */
+  differences: Difference[];
+  /** The names of the fields in the views. */
+  shown: string[];
+  refusals?: Refusals;
+  op?: string;
+  /** The places in the engine's stack trace. */
+  traced?: CodePlace[];
+  calls?: CallDifference[];
+  /** The places of the first note that differs. */
+  noted?: CodePlace[];
+  ways?: Ways;
+}
+
+const MAX_FIELDS = 8;
+/** How much each kind of clue counts, where all the differing fields together count 1. */
+const CLUES = { traced: 3, stopped: 1.5, calls: 1, fork: 1, note: 0.5 };
+/** How near a line is to a clue, where one that sets a differing field is 1. */
+const NEARNESS = { lacks: 0.9, unowned: 0.85, begun: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
+/** What is left of a frame's nearness for the next frame out, and for the lines that have a say in it. */
+const FRAMES = { outer: 0.9, carries: 0.75 };
+
+function stringsIn(value: Json | undefined): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** The last name in a path, and the one before it. */
+function namesIn(path: string): string[] {
+  const [folded = []] = foldPaths([fromPointer(path)]);
+  return folded.filter((step) => step !== "*").reverse();
+}
+
+export function differingNames({ differences }: Symptoms): string[] {
+  return [...new Set(differences.flatMap(({ path }) => namesIn(path)))];
+}
+
+function fieldClue(name: string, differences: Difference[], code: Influences): Clue {
+  const above = namesIn(differences[0]?.path ?? "")[1] ?? "";
+  const owner = plainName(above).replace(/e?s$/, "");
+  const starts = code.settersOf(plainName(name)).map((line) => {
+    const { names, members } = line;
+    const namesOwner = [...names, ...members].some((word) => owner.length > 2 && word.includes(owner));
+    return { line, weight: namesOwner ? 1 : NEARNESS.unowned, why: `sets ${name}` };
+  });
+  const texts = new Set(
+    differences.flatMap(({ expected, actual }) => [expected, actual].flatMap(stringsIn)).slice(0, 40),
+  );
+  for (const line of code.lines) {
+    const { names, members, calls } = line;
+    const text = [...texts].find(
+      (one) => one.length > 2 && (line.strings.includes(one) || (/[A-Z]/.test(one) && names.has(plainName(one)))),
+    );
+    if (calls.has(owner)) starts.push({ line, weight: 1, why: `makes a ${owner}` });
+    else if (text !== undefined)
+      starts.push({ line, weight: NEARNESS.text, why: `writes ${JSON.stringify(clip(text, 30))}` });
+    else if (members.has(plainName(name)) || calls.has(plainName(name)))
+      starts.push({ line, weight: NEARNESS.uses, why: `uses ${name}` });
+  }
+  for (const header of code.functionsNamed(plainName(name)))
+    for (const line of linesBelow(header))
+      starts.push({ line, weight: line.does.has("exit") ? 1 : NEARNESS.works, why: `works out ${name}` });
+  for (const line of code.settersOf(plainName(above)))
+    starts.push({ line, weight: NEARNESS.owner, why: `sets ${above}` });
+  return { weight: 1, starts };
+}
+
+function refusalClue({ refusals, op = "" }: Symptoms, code: Influences): Clue {
+  const reasons = [refusals?.given, refusals?.wanted].flatMap((reason) => reason || []);
+  const starts = code.lines.flatMap((line) => {
+    const reason = reasons.find((one) =>
+      line.strings.some((text) => text === one || (text.length > 8 && one.includes(text))),
+    );
+    if (reason !== undefined) return { line, weight: 1, why: `refuses with ${JSON.stringify(clip(reason, 30))}` };
+    const isOfOp = plainName(line.header?.defines ?? "") === plainName(op) && line.does.has("condition");
+    return isOfOp ? { line, weight: 0.6, why: `decides on ${op}` } : [];
+  });
+  return { weight: 1, starts };
+}
+
+function linesAt(places: readonly CodePlace[], code: Influences): SourceLine[] {
+  return code.lines.filter(({ file, number }) =>
+    places.some(({ path, line }) => line === number && path === file.path),
+  );
+}
+
+/** A call that ran more often than the statement after it, with no way round that, did not come back. */
+function stoppedClue(code: Influences, counts: Counts): Clue {
+  const stops = code.lines.filter((line) => {
+    const { calls, does } = line;
+    const siblings = line.parent?.children ?? [];
+    const next = calls.size > 0 && line.header && !line.defines ? siblings[siblings.indexOf(line) + 1] : undefined;
+    const goesElsewhere = does.has("condition") || does.has("loop") || does.has("exit") || line.children.length > 0;
+    return (
+      next &&
+      !goesElsewhere &&
+      !next.does.has("else") &&
+      !next.does.has("part") &&
+      next.children.length === 0 &&
+      timesRun(counts, line) > timesRun(counts, next)
+    );
+  });
+  return {
+    weight: CLUES.stopped,
+    starts: stops.map((line) => ({ line, weight: 1, why: "is where the step broke off" })),
+  };
+}
+
+/** A function whose callers ran as often as they should was called wrongly by one of them. */
+function callClue(calls: readonly CallDifference[], code: Influences, brokeOff: boolean): Clue {
+  const begun = new Set(
+    calls
+      .filter(({ actual, expected }) => brokeOff && actual > 0 && actual < expected)
+      .map((call) => plainName(call.function)),
+  );
+  const differing = new Set(calls.map((call) => plainName(call.function)));
+  const starts = calls.flatMap(({ function: name, from }) =>
+    code.callersOf(plainName(name)).flatMap((line) => {
+      const caller = line.header?.defines ?? "";
+      if (begun.has(plainName(caller)))
+        return { line, weight: NEARNESS.begun, why: `is in ${caller}, which was begun and cut short` };
+      if (differing.has(plainName(caller))) return [];
+      return {
+        line,
+        weight: (!from || from.includes(caller) ? 1 : 0.4) * (begun.size > 0 ? 0.5 : 1),
+        why: `calls ${name}, which ran another number of times`,
+      };
+    }),
+  );
+  // No line can be blamed for a call that is not written, only the function that should have it.
+  const lacking = calls.flatMap(({ function: name, from = [], expected, actual }) =>
+    (actual < expected ? from : [])
+      .flatMap((caller) => code.functionsNamed(plainName(caller)))
+      .map(linesBelow)
+      .flatMap((body) => (body.some((line) => line.spellings.has(plainName(name))) ? [] : body))
+      .map((line) => ({
+        line,
+        weight: NEARNESS.lacks,
+        why: `is in a function that lacks the reference's call of ${name}`,
+      })),
+  );
+  return { weight: CLUES.calls, starts: [...starts, ...lacking] };
+}
+
+function forkClue(forks: readonly Fork[]): Clue {
+  const starts = forks.map(({ line, shownBy, runs: { actual, expected } }) => {
+    const part = shownBy === line ? "it" : `line ${shownBy.number}`;
+    return {
+      line,
+      weight: 1,
+      why: `seems to go another way than the reference: ${part} ran ${count(actual, "time")}, not ${expected}`,
+    };
+  });
+  return { weight: CLUES.fork, starts };
+}
+
+export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): Clue[] {
+  const { differences, refusals, traced = [], calls = [], noted = [], ways } = symptoms;
+  const brokeOff = traced.length > 0 || typeof refusals?.given === "string";
+  const frames = traced
+    .flatMap((place) => linesAt([place], code))
+    .map((line, depth) => ({ line, weight: FRAMES.outer ** depth, why: "is in the engine's stack trace" }));
+  const byName = indexBy(differences, ({ path }) => [namesIn(path)[0] ?? ""]);
+  const fields = [...byName].slice(0, MAX_FIELDS).map(([name, alike]) => fieldClue(name, alike, code));
+  const notes = linesAt(noted, code);
+  return [
+    ...fields.map((clue) => ({ ...clue, weight: 1 / fields.length })),
+    ...(refusals === undefined ? [] : [refusalClue(symptoms, code)]),
+    { weight: CLUES.traced, carries: FRAMES.carries, starts: frames },
+    brokeOff ? stoppedClue(code, counts) : forkClue(ways?.forks ?? []),
+    callClue(calls, code, brokeOff),
+    {
+      weight: CLUES.note,
+      starts: notes.map((line) => ({ line, weight: 1, why: "takes the first note that differs" })),
+    },
+  ].filter(({ starts }) => starts.length > 0);
+}

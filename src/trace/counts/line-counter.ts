@@ -1,0 +1,101 @@
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { HarnessError } from "../../model/harness-error.js";
+import type { Plan } from "../../model/step.js";
+import { type LiveEngine, type Seen, withOptions } from "../../play/engine.js";
+import { playAlone } from "../../play/play-alone.js";
+import type { Session } from "../../play/session.js";
+import { isBelow } from "../../suite/suite-folder.js";
+import { withTemporaryFolder } from "../../transport/temporary-folder.js";
+import { Sources } from "../sources.js";
+import type { Counts } from "./counts.js";
+import { COVERAGE_TOOLS, type CoverageTool, NoCounts } from "./tools.js";
+
+/** Counting slows an engine down, and it writes its counts as it exits. */
+const [TIMEOUT_FACTOR, EXIT_GRACE_MS] = [10, 30_000];
+/** Enough for a whole stack trace, most of which begin with the frame that matters. */
+const LOG_LINES = 300;
+
+const TOOLCHAIN = /^\/(usr\/(local\/)?(include|lib)|rustc|Library|Applications)\/|[\\/](\.cargo|\.rustup|_deps)[\\/]/;
+/** Every bundle lies in dist/, one folder below the package's root. */
+const OUR_ADAPTER = fileURLToPath(new URL("../adapters/gymnasium/", import.meta.url));
+const OUR_PACKAGE = /[\\/]engine-harness[\\/](dist[\\/]kit\.js|adapters[\\/]kits[\\/])/;
+
+/** Plays an engine's instrumented build, and counts the lines of its own sources. */
+export class LineCounter {
+  readonly sources = new Sources();
+  readonly #engine: LiveEngine;
+  readonly #tool: CoverageTool;
+  readonly #root: string | undefined;
+
+  private constructor(engine: LiveEngine, tool: CoverageTool, root: string | undefined) {
+    this.#engine = engine;
+    this.#tool = tool;
+    this.#root = root;
+  }
+
+  /** Builds the instrumented engine. Throws `NoCounts` where there can be none. */
+  static async of(session: Session, { pool: { spec: plain } }: LiveEngine): Promise<LineCounter> {
+    const { coverage, name, cwd } = plain;
+    await session.build(session.engineOf(plain, { judged: false })).catch(rethrowAsNoCounts);
+    if (!coverage)
+      throw new NoCounts(`${name} has no "coverage" entry in harness.json. docs/explain.md has one for each language.`);
+    const root = resolve(cwd, coverage.root ?? ".");
+    if (!existsSync(root))
+      throw new NoCounts(
+        `the "root" of ${name}'s "coverage", ${coverage.root}, is not there. Name the folder of its sources.`,
+      );
+    const spec = {
+      ...plain,
+      // The engine's own build has run by now.
+      build: coverage.build,
+      revision: undefined,
+      command: coverage.command ?? plain.command,
+      timeout: plain.timeout * TIMEOUT_FACTOR,
+      exitGraceMs: EXIT_GRACE_MS,
+      logLines: LOG_LINES,
+    };
+    const tool = COVERAGE_TOOLS[coverage.tool]({ spec, root, signal: session.playing.signal });
+    // What a process is given yields to harness.json, so the tool's variables are taken out of that.
+    const env = Object.fromEntries(Object.entries(spec.env ?? {}).filter(([variable]) => !(variable in tool.env(""))));
+    const engine = session.engineOf({ ...spec, env }, { judged: false });
+    await session.build({ ...engine, name: `${name}, to count its lines` }).catch(rethrowAsNoCounts);
+    return new LineCounter(engine, tool, coverage.root === undefined ? undefined : realpathSync(root));
+  }
+
+  #isOwn(path: string): boolean {
+    const isInside =
+      this.#root === undefined ? /-packages[\\/]/.test(path) || !TOOLCHAIN.test(path) : isBelow(this.#root, path);
+    return isInside && !OUR_PACKAGE.test(path) && !path.startsWith(OUR_ADAPTER);
+  }
+
+  /** Plays a plan in a fresh process. */
+  count(plan: Plan, listen?: (seen: Seen) => unknown): Promise<Counts> {
+    return withTemporaryFolder(async (folder) => {
+      const env = { ...this.#tool.env(folder), HARNESS_COVERAGE: folder };
+      const engine = withOptions(this.#engine, { env, oneAtATime: true, mustExit: true });
+      const { failures } = await playAlone(engine, plan, listen).catch(rethrowAsNoCounts);
+      const all = await this.#tool.read(folder);
+      const own = [...all].filter(([path]) => this.#isOwn(path));
+      await this.sources.load(own.map(([path]) => path));
+      const counts = new Map(own.filter(([path]) => this.sources.of(path)?.isKit === false));
+      if (counts.size > 0) return counts;
+      const { name, coverage } = this.#engine.pool.spec;
+      if (all.size > 0)
+        throw new NoCounts(
+          `none of the files that ${name} ran is among its sources. Set the "root" of its "coverage".`,
+        );
+      const ended = failures.some(({ finding }) => finding === "crash" || finding === "timeout");
+      throw new NoCounts(
+        ended
+          ? `${name} did not live to write its counts. \`harness debug\` stops before that step.`
+          : `${name} wrote no counts for ${coverage?.tool}. It must be built to count, and exit by itself when its input ends; see docs/explain.md.`,
+      );
+    });
+  }
+}
+
+function rethrowAsNoCounts(error: unknown): never {
+  throw error instanceof HarnessError ? new NoCounts(error.message) : error;
+}
