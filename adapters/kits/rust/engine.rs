@@ -2,7 +2,8 @@
 
 mod kit;
 
-use kit::{Checkpoint, Engine, Json, Result, note, refuse};
+// Use the kit's json!, since serde_json's makes NaN and the infinities null.
+use kit::{Checkpoint, Engine, Json, Result, json, note, refuse};
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -89,7 +90,7 @@ impl Engine for Barrel {
     }
 
     fn save(&self) -> Result<Vec<u8>> {
-        Ok(serde_json::to_vec(&self.state)?)
+        Ok(json!(self.state).to_string().into_bytes())
     }
 
     fn load(&mut self, data: &[u8], _name: &str, _options: &Json) -> Result {

@@ -5,9 +5,8 @@ mod kit;
 
 use std::time::Instant;
 
-use kit::{Checkpoint, Engine, Json, Recorder, Result};
+use kit::{Checkpoint, Engine, Json, Recorder, Result, json};
 use serde::Serialize;
-use serde_json::json;
 
 #[derive(Serialize)]
 struct Unit {
