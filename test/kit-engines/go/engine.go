@@ -8,7 +8,9 @@ import (
 	"math"
 	"math/big"
 	"os"
+	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"engine/kit"
@@ -35,7 +37,8 @@ type fields struct {
 		colour
 		Cache int `json:"-"`
 	}
-	Own ownForm
+	Own    ownForm
+	Digits kit.Value
 }
 
 type colour int
@@ -52,6 +55,68 @@ type ownForm painted
 func (o ownForm) MarshalJSON() ([]byte, error) { return json.Marshal([]any{o.colour, o.Score}) }
 
 type link struct{ Next *link }
+
+type selfish struct{ *selfish }
+
+type unit struct {
+	HP int `json:"hp"`
+}
+
+type purse struct {
+	Gold int `json:"gold"`
+}
+
+type Items []int
+
+func makeValue(kind string) any {
+	shared := &unit{1}
+	switch kind {
+	case "privateField":
+		return []struct{ HP, gold int }{{1, 2}}
+	case "inheritedField":
+		return []struct {
+			unit
+			purse
+		}{{unit{1}, purse{2}}}
+	case "symbolKey":
+		return []any{map[unit]int{{1}: 2}}
+	case "computedMember":
+		return []unit{{1}}
+	case "collectionWithField":
+		return []struct {
+			Items `json:"items"`
+			purse
+		}{{Items{1}, purse{2}}}
+	case "collectionWithPrivateField":
+		return []struct {
+			Items
+			gold int
+		}{{Items{1}, 2}}
+	case "nestedNonFinite":
+		return object{"a": []any{object{"b": math.NaN()}, []any{math.Inf(1), math.Inf(-1)}}}
+	case "nestedIntegers":
+		return object{"a": []any{object{"b": int64(1<<53 + 1)}, []int64{math.MinInt64, 1 << 53}}}
+	case "sharedTwice":
+		return []*unit{shared, shared}
+	case "deep":
+		var nested any = 1
+		for range 50 {
+			nested = []any{nested}
+		}
+		return nested
+	case "cycle":
+		world := object{}
+		world["units"] = []any{object{"world": world}}
+		return world
+	case "listCycle":
+		list := []any{nil}
+		list[0] = list
+		return list
+	case "sameKeys":
+		return []any{map[any]int{1: 1, "1": 2}}
+	}
+	return []any{func() {}}
+}
 
 func unwritable(op string) any {
 	switch op {
@@ -83,6 +148,14 @@ func unwritable(op string) any {
 		}{time.Time{}, 1}
 	case "notUtf8":
 		return "\xff"
+	case "embeddedCycle":
+		cycle := &selfish{}
+		cycle.selfish = cycle
+		return cycle
+	case "pointerCycle":
+		var cycle any
+		cycle = &cycle
+		return cycle
 	case "cycle":
 		cycle := &link{}
 		cycle.Next = cycle
@@ -104,18 +177,24 @@ func noteAwkwardly(depth int) {
 }
 
 type awkward struct {
-	inputs []kit.Value
-	loaded []byte
-	extra  any
+	inputs            []kit.Value
+	loaded            []byte
+	extra             any
+	events            []string
+	looks             int
+	hangsInCheckpoint bool
 }
 
 func (a *awkward) NewGame(kit.Value) error {
-	a.inputs = nil
+	a.inputs, a.events = nil, nil
 	return nil
 }
 
-func (a *awkward) Load(data []byte, _ string, _ kit.Value) error {
-	a.loaded = data
+func (a *awkward) Load(data []byte, name string, _ kit.Value) error {
+	if name == "refuse" {
+		return kit.Refusal("not a save")
+	}
+	a.loaded, a.events = data, nil
 	return nil
 }
 
@@ -125,6 +204,8 @@ func (a *awkward) Tick(_ float64, input kit.Value) error {
 	switch string(input) {
 	case `"refuse"`:
 		return kit.Refusal("paused")
+	case `"hang"`:
+		time.Sleep(time.Hour)
 	case `"panic"`:
 		panic("out of cheese")
 	}
@@ -133,6 +214,10 @@ func (a *awkward) Tick(_ float64, input kit.Value) error {
 }
 
 func (a *awkward) Command(op string, value kit.Value) error {
+	if op == "scribble" {
+		clear(value)
+		return nil
+	}
 	var args object
 	if err := value.Decode(&args); err != nil {
 		return err
@@ -145,8 +230,16 @@ func (a *awkward) Command(op string, value kit.Value) error {
 		return fmt.Errorf("wrapped: %w", kit.Refusal(args["text"].(string)))
 	case "integer":
 		return kit.Refusal(fmt.Sprint(args["n"]))
-	case "scribble":
-		clear(value)
+	case "value":
+		a.extra = makeValue(args["kind"].(string))
+	case "emit":
+		a.events = append(a.events, args["text"].(string))
+	case "looks":
+		return kit.Refusal(strconv.Itoa(a.looks))
+	case "hang":
+		time.Sleep(time.Hour)
+	case "hangInCheckpoint":
+		a.hangsInCheckpoint = true
 	case "note":
 		noteAwkwardly(6)
 	case "flood":
@@ -166,6 +259,10 @@ func (a *awkward) Command(op string, value kit.Value) error {
 }
 
 func (a *awkward) Checkpoint() (kit.Checkpoint, error) {
+	if a.hangsInCheckpoint {
+		time.Sleep(time.Hour)
+	}
+	a.looks++
 	numbers := object{
 		"nonFinite": []float64{math.NaN(), math.Inf(1), math.Inf(-1)},
 		"integers":  []any{int64(1 << 53), int64(1<<53 + 1), int64(math.MinInt64), uint64(math.MaxUint64)},
@@ -173,10 +270,57 @@ func (a *awkward) Checkpoint() (kit.Checkpoint, error) {
 		"doubles":   []float64{1234.5, 1<<53 + 2, 1 << 60, 1e21, 5e-324},
 	}
 	all := fields{position: position{1}, Bytes: []byte{2}, ByID: map[int]string{3: "three"}, Quoted: 4, cache: 5}
+	all.Digits = kit.Value(`[19.990, 0.0, 0.10000000000000001, 0.1000000000000000000001, 1e999, 1e-999]`)
 	all.Big.Lsh(big.NewInt(1), 64)
 	views := object{"numbers": numbers, "fields": all, "inputs": a.inputs, "extra": a.extra}
-	a.extra = nil
+	views["title"], views["events"], views["transcript"] = "awkward", a.events, strings.Join(a.events, "")
+	a.extra, a.events = nil, a.events[:0] // Later events overwrite these.
 	return kit.Checkpoint{Views: views, Caveats: []string{"awkward"}}, nil
+}
+
+func playOddly(game kit.Engine) {
+	game.NewGame(kit.Value("{\n\"seed\": 1\n}"))
+	game.Command("scribble", kit.Value(`{"text":[NaN,Infinity,-Infinity,"NaN"]}`))
+	game.Tick(math.NaN(), kit.Value("[-Infinity]"))
+}
+
+// chatty has a stream of each type that the recorder must hand back as it is.
+type chatty struct {
+	awkward
+	steps []int
+}
+
+type speech string
+
+func (c *chatty) Tick(dt float64, _ kit.Value) error {
+	c.steps = append(c.steps, int(dt))
+	return nil
+}
+
+func (c *chatty) Checkpoint() (kit.Checkpoint, error) {
+	steps := append(Items{}, c.steps...)
+	text, _ := json.Marshal(steps)
+	views := object{"named": steps, "pointer": &steps, "value": kit.Value(text), "raw": json.RawMessage(text)}
+	if len(steps) > 0 {
+		views["sometimes"] = speech(strings.Repeat(".", len(steps)))
+	}
+	c.steps = nil
+	return kit.Checkpoint{Views: views}, nil
+}
+
+func compareTypes(path string) {
+	play := func(game kit.Engine) object {
+		for step := range 5 {
+			game.Tick(float64(step), nil)
+		}
+		checkpoint, _ := game.Checkpoint()
+		return checkpoint.Views
+	}
+	recorder := kit.Record(&chatty{}, path)
+	recorder.Every = 2
+	if plain, recorded := play(&chatty{}), play(recorder); !reflect.DeepEqual(plain, recorded) {
+		log.Fatalf("%#v\n%#v", plain, recorded)
+	}
 }
 
 func main() {
@@ -187,6 +331,11 @@ func main() {
 		defer recorder.Close()
 		if len(os.Args) > 2 {
 			recorder.Every, _ = strconv.Atoi(os.Args[2])
+		}
+		if len(os.Args) > 3 {
+			compareTypes(os.DevNull)
+			playOddly(recorder)
+			return
 		}
 		engine = recorder
 	}
