@@ -153,10 +153,12 @@ describe.skipIf(!INSTALLED)("kit.h", () => {
       "ok",
       "4",
       "ok",
+      "ok",
       "",
     ]);
     const pips = (count: number) => ({ pips: count, next: count + 1 });
     const lines = project.read("play.jsonl").trimEnd().split("\n");
+    expect(lines.splice(-2, 1)[0]).toContain('"args":{"items":[18446744073709551615]}');
     expect(lines.map((line) => JSON.parse(line))).toEqual([
       { method: "newGame", params: { options: {} }, result: { ok: true } },
       { method: "load", params: { data: btoa("[1]"), name: "", options: pips(1) }, result: { ok: true } },

@@ -96,6 +96,9 @@ void kit_put_bytes(kit_writer* out, const char* key, const void* bytes, size_t s
 /// `address` is that of the first byte, as the game knows it.
 void kit_put_memory(kit_writer* out, const char* key, const void* bytes, size_t size, uint64_t address);
 void kit_put_json(kit_writer* out, const char* key, const kit_json* value);
+/// False once a writer has a mistake, such as over 500 levels. A function that follows pointers should then return,
+/// or a cycle overflows the stack.
+bool kit_is_sound(const kit_writer* out);
 /// Says why this checkpoint may be unreliable.
 void kit_caveat(kit_writer* views, const char* text);
 
@@ -160,7 +163,8 @@ void kit_serve(const kit_engine* engine);
 // ---- Recording
 
 /// Wraps an engine, for a game to call in its place, and writes each call to a play log.
-/// The views are written after a start and then `every` so many steps, which drains the streams; 0 is never.
+/// It looks at the views after a start and then `every` so many steps, just before the game's next call; 0 is never.
+/// What that drains from a stream is handed to the game at its own next checkpoint. An earlier log is set aside.
 /// If the log cannot be written, it says so on stderr and the game goes on.
 kit_engine* kit_record(const kit_engine* engine, const char* path, int every);
 /// Writes the last views, closes the log, and frees what `kit_record` gave. It leaves any other engine alone.
@@ -216,7 +220,7 @@ kit_site kit_site_at(const char* file, int line);
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/stat.h>
 
 #ifdef _MSC_VER
 #pragma warning(push)
@@ -248,6 +252,14 @@ static int kit_write_file(intptr_t file, const char* bytes, int size) {
 static void kit_close_file(int file) { _close(file); }
 static void kit_unset_variable(const char* name) { _putenv_s(name, ""); }
 static bool kit_was_interrupted(void) { return false; }
+static bool kit_is_filled_file(const char* path) {
+  struct _stat64 found;
+  return _stat64(path, &found) == 0 && (found.st_mode & _S_IFMT) == _S_IFREG && found.st_size > 0;
+}
+/// Gives 0, or an errno, which is EEXIST if the new name is taken.
+static int kit_rename_to_free(const char* from, const char* to) {
+  return _access(to, 0) == 0 ? EEXIST : rename(from, to) == 0 ? 0 : errno;
+}
 
 #ifndef KIT_NO_SOCKET
 #ifndef NOMINMAX
@@ -299,6 +311,20 @@ static int kit_write_file(intptr_t file, const char* bytes, int size) {
 static void kit_close_file(int file) { close(file); }
 static void kit_unset_variable(const char* name) { unsetenv(name); }
 static bool kit_was_interrupted(void) { return errno == EINTR; }
+static bool kit_is_filled_file(const char* path) {
+  struct stat found;
+  if (stat(path, &found) != 0) return errno == EOVERFLOW; // Too long for a 32-bit size.
+  return S_ISREG(found.st_mode) && found.st_size > 0;
+}
+/// Gives 0, or an errno, which is EEXIST if the new name is taken.
+static int kit_rename_to_free(const char* from, const char* to) {
+  const int claimed = open(to, O_WRONLY | O_CREAT | O_EXCL, 0600);
+  if (claimed == -1) return errno;
+  close(claimed);
+  const int error = rename(from, to) == 0 ? 0 : errno;
+  if (error != 0) remove(to);
+  return error;
+}
 
 #ifndef KIT_NO_SOCKET
 #include <arpa/inet.h>
@@ -647,6 +673,8 @@ struct kit_json {
 typedef struct {
   char* at;
   const char* end;
+  /// Whether NaN and the infinities may be bare, as in a game's own calls.
+  bool takes_non_finite;
 } kit_parser;
 
 static bool kit_take(kit_parser* parser, const char* word) {
@@ -671,6 +699,7 @@ static bool kit_take_digits(kit_parser* parser) {
 
 static bool kit_take_number(kit_parser* parser) {
   kit_take(parser, "-");
+  if (parser->takes_non_finite && (kit_take(parser, "NaN") || kit_take(parser, "Infinity"))) return true;
   if (!kit_take(parser, "0") && !kit_take_digits(parser)) return false;
   if (kit_take(parser, ".") && !kit_take_digits(parser)) return false;
   if (!kit_take(parser, "e") && !kit_take(parser, "E")) return true;
@@ -794,11 +823,11 @@ void kit_free_json(kit_json* value) {
   free(value);
 }
 
-kit_json* kit_parse(const void* text, size_t size) {
+static kit_json* kit_parse_text(const void* text, size_t size, bool takes_non_finite) {
   kit_json* root = (kit_json*)kit_allocated(calloc(1, sizeof(kit_json) + size + 1));
   char* copy = (char*)(root + 1);
   if (size > 0) memcpy(copy, text, size);
-  kit_parser parser = {copy, copy + size};
+  kit_parser parser = {copy, copy + size, takes_non_finite};
   const bool is_value = kit_take_value(&parser, root, 0);
   kit_skip_space(&parser);
   if (is_value && parser.at == parser.end) {
@@ -809,6 +838,8 @@ kit_json* kit_parse(const void* text, size_t size) {
   kit_free_json(root);
   return NULL;
 }
+
+kit_json* kit_parse(const void* text, size_t size) { return kit_parse_text(text, size, false); }
 
 // ---- Reading
 
@@ -918,12 +949,15 @@ const char* kit_get_string(const kit_json* from, const char* key) {
 }
 
 static bool kit_spells(const kit_json* value, const char* word) {
-  return kit_type_of(value) == KIT_STRING && value->size == strlen(word) && strcmp(value->text, word) == 0;
+  const bool has_text = kit_type_of(value) == KIT_STRING || kit_type_of(value) == KIT_NUMBER;
+  return has_text && value->size == strlen(word) && memcmp(value->text, word, value->size) == 0;
 }
 
+static bool kit_is_non_finite(const kit_json* number) { return !kit_is_digit(number->text[number->size - 1]); }
+
 static bool kit_has_digits(const kit_json* value) {
-  return value &&
-         (value->type == KIT_NUMBER || (value->type == KIT_STRING && kit_is_big_integer(value->text, value->size)));
+  if (kit_type_of(value) == KIT_NUMBER) return !kit_is_non_finite(value);
+  return kit_type_of(value) == KIT_STRING && kit_is_big_integer(value->text, value->size);
 }
 
 double kit_get_double(const kit_json* from, const char* key) {
@@ -999,13 +1033,20 @@ struct kit_writer {
   kit_buffer mistake;
   /// JSON strings, with commas between.
   kit_buffer caveats;
+  /// The offsets, as size_t, of the strings in the text that stand for numbers.
+  kit_buffer quoted_numbers;
 };
 
 static size_t kit_depth(const kit_writer* out) { return out->levels.size / sizeof(kit_level); }
 static kit_level* kit_levels(const kit_writer* out) { return (kit_level*)(void*)out->levels.bytes; }
 static size_t kit_member_count(const kit_writer* out) { return out->members.size / sizeof(kit_member); }
 static kit_member* kit_members(const kit_writer* out) { return (kit_member*)(void*)out->members.bytes; }
-static bool kit_is_sound(const kit_writer* out) { return out && out->mistake.size == 0; }
+bool kit_is_sound(const kit_writer* out) { return out && out->mistake.size == 0; }
+
+/// The latest member of an open object.
+static const kit_member* kit_latest_member(const kit_writer* out, const kit_level* level) {
+  return &kit_members(out)[level->first_member + level->count - 1];
+}
 
 /// Keeps a writer's first mistake. Its place is the latest value in each of the outer `depth` levels.
 KIT_PRINTF(3, 4) static void kit_mistake(kit_writer* out, size_t depth, const char* format, ...) {
@@ -1016,7 +1057,7 @@ KIT_PRINTF(3, 4) static void kit_mistake(kit_writer* out, size_t depth, const ch
     if (level->opener == '[') {
       kit_append_format(&out->mistake, "/%" PRIu64, (uint64_t)level->count - 1);
     } else {
-      const kit_member* member = &kit_members(out)[level->first_member + level->count - 1];
+      const kit_member* member = kit_latest_member(out, level);
       kit_append_char(&out->mistake, '/');
       kit_append(&out->mistake, out->text.bytes + member->key_at + 1, member->key_size - 2);
     }
@@ -1054,7 +1095,8 @@ static bool kit_begin_sized(kit_writer* out, const char* key, size_t key_size) {
   kit_level* level = &kit_levels(out)[depth - 1];
   if (key && level->opener == '[')
     kit_mistake(out, depth - 1, "an item of an array has the key \"%s\"; pass NULL, or end the array first", key);
-  if (!key && level->opener == '{') kit_mistake(out, depth - 1, "a member of an object needs a key, and has NULL");
+  if (!key && level->opener == '{')
+    kit_mistake(out, depth - 1, "a member of an object needs a key, and has NULL; give it one");
   if (!kit_is_sound(out)) return false;
   if (level->count++ > 0) kit_append_char(&out->text, ',');
   if (!key) return true;
@@ -1063,17 +1105,41 @@ static bool kit_begin_sized(kit_writer* out, const char* key, size_t key_size) {
   member.key_size = out->text.size - member.key_at;
   kit_append(&out->members, &member, sizeof member);
   kit_append_char(&out->text, ':');
-  if (!is_utf8) kit_mistake(out, depth, "this key is not UTF-8");
+  if (!is_utf8) kit_mistake(out, depth, "this key is not UTF-8; convert it");
   return is_utf8;
 }
 
 static bool kit_begin_value(kit_writer* out, const char* key) { return kit_begin_sized(out, key, kit_key_size(key)); }
 
+static bool kit_is_same_step(const kit_writer* out, const kit_level* one, const kit_level* other) {
+  if (one->opener != other->opener) return false;
+  if (one->opener == '[') return one->count == other->count;
+  const kit_member* first = kit_latest_member(out, one);
+  const kit_member* second = kit_latest_member(out, other);
+  return first->key_size == second->key_size &&
+         memcmp(out->text.bytes + first->key_at, out->text.bytes + second->key_at, first->key_size) == 0;
+}
+
+/// The length of the first round of a path that goes round and round.
+static size_t kit_first_round(const kit_writer* out) {
+  const kit_level* levels = kit_levels(out);
+  for (size_t end = 1; end < kit_depth(out) / 2; end++) {
+    for (size_t period = 1; period <= end; period++) {
+      size_t at = end;
+      while (at < kit_depth(out) && kit_is_same_step(out, &levels[at], &levels[at - period])) at++;
+      if (at == kit_depth(out)) return end;
+    }
+  }
+  return 12;
+}
+
 static void kit_begin_level(kit_writer* out, char opener) {
   if (kit_depth(out) < KIT_MAX_DEPTH)
     kit_open_level(out, opener);
   else
-    kit_mistake(out, 3, "it nests over %d levels deep; is there a cycle, or a missing end?", KIT_MAX_DEPTH);
+    kit_mistake(out, kit_first_round(out),
+                "this is a cycle, or nests over %d levels deep; write an id for the way back, or add a missing end",
+                KIT_MAX_DEPTH);
 }
 
 typedef struct {
@@ -1099,7 +1165,8 @@ static void kit_check_keys(kit_writer* out, const kit_level* level) {
   qsort(keys, level->count, sizeof(kit_span), kit_compare_spans);
   for (size_t index = 1; index < level->count; index++)
     if (kit_compare_spans(&keys[index - 1], &keys[index]) == 0)
-      kit_mistake(out, kit_depth(out) - 1, "the key %.*s is written twice", (int)keys[index].size, keys[index].text);
+      kit_mistake(out, kit_depth(out) - 1, "the key %.*s is written twice; rename one", (int)keys[index].size,
+                  keys[index].text);
   free(keys);
 }
 
@@ -1164,7 +1231,10 @@ void kit_put_bool(kit_writer* out, const char* key, bool value) { kit_put_raw(ou
 void kit_put_null(kit_writer* out, const char* key) { kit_put_raw(out, key, "null"); }
 
 void kit_put_exact(kit_writer* out, const char* key, kit_exact number) {
-  if (kit_begin_value(out, key)) kit_append_exact(&out->text, number);
+  if (!kit_begin_value(out, key)) return;
+  const size_t at = out->text.size;
+  kit_append_exact(&out->text, number);
+  if (out->text.bytes[at] == '"') kit_append(&out->quoted_numbers, &at, sizeof at);
 }
 
 static void kit_write_text(kit_writer* out, const char* text, size_t size) {
@@ -1245,7 +1315,10 @@ static void kit_write_json(kit_writer* out, const kit_json* value) {
       if (kit_begin_sized(out, item->key, item->key_size)) kit_write_json(out, item);
     }
     kit_end_level(out, opener);
-  } else if (value->type == KIT_STRING || kit_is_big_integer(value->text, value->size)) {
+  } else if (value->type == KIT_STRING) {
+    kit_write_text(out, value->text, value->size);
+  } else if (value->type == KIT_NUMBER && (kit_is_non_finite(value) || kit_is_big_integer(value->text, value->size))) {
+    kit_append(&out->quoted_numbers, &out->text.size, sizeof out->text.size);
     kit_write_text(out, value->text, value->size);
   } else {
     kit_append(&out->text, value->text, value->size);
@@ -1276,11 +1349,37 @@ static void kit_free_writer(kit_writer* writer) {
   free(writer->members.bytes);
   free(writer->mistake.bytes);
   free(writer->caveats.bytes);
+  free(writer->quoted_numbers.bytes);
   free(writer);
 }
 
 kit_json* kit_finish(kit_writer* writer) {
   kit_json* value = writer && kit_seal_or_fail(writer) ? kit_parse(writer->text.bytes, writer->text.size) : NULL;
+  kit_free_writer(writer);
+  return value;
+}
+
+/// Appends a sealed writer's text with every number bare, which is the form of params.
+static void kit_append_as_given(kit_buffer* text, const kit_writer* writer) {
+  const char* from = writer->text.bytes;
+  const size_t* offsets = (const size_t*)(const void*)writer->quoted_numbers.bytes;
+  for (size_t index = 0; index < writer->quoted_numbers.size / sizeof(size_t); index++) {
+    const char* number = writer->text.bytes + offsets[index] + 1;
+    const size_t size = strcspn(number, "\"");
+    kit_append(text, from, (size_t)(number - 1 - from));
+    kit_append(text, number, size);
+    from = number + size + 1;
+  }
+  kit_append_string(text, from);
+}
+
+/// As `kit_finish`, for a game's own call, in which every number reaches the engine as a number.
+static kit_json* kit_finish_params(kit_writer* writer) {
+  if (!writer || writer->quoted_numbers.size == 0 || !kit_seal(writer)) return kit_finish(writer);
+  kit_buffer text = {NULL, 0, 0};
+  kit_append_as_given(&text, writer);
+  kit_json* value = kit_parse_text(text.bytes, text.size, true);
+  free(text.bytes);
   kit_free_writer(writer);
   return value;
 }
@@ -1420,7 +1519,7 @@ static kit_writer* kit_new_views(void) {
 /// Starts a call from the game, and gives its options or arguments.
 static kit_json* kit_begin_call(kit_writer* members) {
   kit_verdict = KIT_OK;
-  kit_json* value = kit_finish(members ? members : kit_new_writer());
+  kit_json* value = kit_finish_params(members ? members : kit_new_writer());
   kit_get_object(value, NULL);
   return value;
 }
@@ -1448,7 +1547,7 @@ kit_status kit_command(const kit_engine* engine, const char* op, kit_writer* arg
 
 kit_status kit_tick(const kit_engine* engine, double dt, kit_writer* input) {
   kit_verdict = KIT_OK;
-  kit_json* value = kit_finish(input);
+  kit_json* value = kit_finish_params(input);
   const kit_status status = kit_call_tick(engine, dt, value);
   kit_free_json(value);
   return status;
@@ -1733,19 +1832,26 @@ void kit_serve(const kit_engine* engine) {
 
 // ---- Recording
 
+/// A channel that has had items at one of the recorder's own looks.
+typedef struct kit_channel {
+  struct kit_channel* next;
+  kit_buffer name;
+  bool is_stream;
+  /// The text of a list or a string, or nothing.
+  kit_buffer held;
+} kit_channel;
+
 typedef struct {
   /// What the game calls.
   kit_engine wrapper;
   kit_engine wrapped;
   int every;
   uint64_t steps_since_views;
+  bool is_look_due;
+  kit_channel* channels;
   kit_buffer path;
   /// NULL once recording has stopped.
   FILE* file;
-  size_t unflushed;
-  time_t flushed_at;
-  /// Steps wait in stdio's buffer, which `exit` flushes. It is too big to fill first, and so to cut a line.
-  char waiting[2 * KIT_CHUNK];
 } kit_recorder;
 
 static void kit_complain(const kit_recorder* recorder, const char* why) {
@@ -1767,103 +1873,196 @@ static kit_writer* kit_new_part(const kit_recorder* recorder, const char* root) 
   return part;
 }
 
-static void kit_write_line(kit_recorder* recorder, const kit_buffer* line, bool may_wait) {
-  const time_t now = time(NULL);
-  bool is_written = fwrite(line->bytes, 1, line->size, recorder->file) == line->size;
-  recorder->unflushed += line->size;
-  if (is_written && (!may_wait || recorder->unflushed >= KIT_CHUNK || now != recorder->flushed_at)) {
-    is_written = fflush(recorder->file) == 0;
-    recorder->unflushed = 0;
-    recorder->flushed_at = now;
-  }
+/// Frees the text. Nothing waits in a buffer, so a call that kills the process is the log's last, unclosed line.
+static void kit_log_text(kit_recorder* recorder, kit_buffer* text) {
+  const bool is_written =
+      fwrite(text->bytes, 1, text->size, recorder->file) == text->size && fflush(recorder->file) == 0;
   if (!is_written) kit_stop_recording(recorder, strerror(errno));
+  free(text->bytes);
 }
 
-/// Writes a call, and frees its parts. `result` is NULL if it has none.
-static void kit_log(kit_recorder* recorder, const char* method, kit_writer* params, kit_writer* result) {
+/// Starts a line, and frees `params`.
+static void kit_log_request(kit_recorder* recorder, const char* method, kit_writer* params) {
   if (params && !kit_seal(params)) kit_stop_recording(recorder, kit_string(&params->mistake));
   if (params && recorder->file) {
-    kit_buffer line = {NULL, 0, 0};
-    kit_append_format(&line, "{\"method\":\"%s\",\"params\":", method);
-    kit_append(&line, params->text.bytes, params->text.size);
-    if (result && kit_seal(result)) {
-      kit_append_string(&line, ",\"result\":");
-      kit_append(&line, result->text.bytes, result->text.size);
-    }
-    kit_append_string(&line, "}\n");
-    kit_write_line(recorder, &line, !result && kit_verdict == KIT_OK);
-    if (result && !kit_is_sound(result)) kit_stop_recording(recorder, kit_string(&result->mistake));
-    free(line.bytes);
+    kit_buffer text = {NULL, 0, 0};
+    kit_append_format(&text, "{\"method\":\"%s\",\"params\":", method);
+    kit_append_as_given(&text, params);
+    kit_log_text(recorder, &text);
   }
   kit_free_writer(params);
+}
+
+/// Ends a line, and frees `result`, which is NULL if the call has none.
+static void kit_log_result(kit_recorder* recorder, kit_writer* result) {
+  if (recorder->file) {
+    kit_buffer text = {NULL, 0, 0};
+    if (result && kit_seal(result)) {
+      kit_append_string(&text, ",\"result\":");
+      kit_append(&text, result->text.bytes, result->text.size);
+    }
+    kit_append_string(&text, "}\n");
+    kit_log_text(recorder, &text);
+    if (result && !kit_is_sound(result)) kit_stop_recording(recorder, kit_string(&result->mistake));
+  }
   kit_free_writer(result);
 }
 
-static void kit_log_outcome(kit_recorder* recorder, const char* method, kit_writer* params) {
-  const bool has_result = kit_verdict == KIT_REFUSED || (kit_verdict == KIT_OK && strcmp(method, "tick") != 0);
+static void kit_log_outcome(kit_recorder* recorder, bool is_step) {
+  const bool has_result = kit_verdict == KIT_REFUSED || (kit_verdict == KIT_OK && !is_step);
   kit_writer* result = has_result ? kit_new_part(recorder, "/result") : NULL;
   kit_put_outcome(result);
-  kit_log(recorder, method, params, result);
+  kit_log_result(recorder, result);
+}
+
+static kit_status kit_logged_checkpoint(void* game, kit_writer* views) {
+  kit_recorder* recorder = (kit_recorder*)game;
+  recorder->steps_since_views = 0;
+  recorder->is_look_due = false;
+  kit_log_request(recorder, "checkpoint", kit_new_part(recorder, ""));
+  kit_writer* result = kit_call_checkpoint(&recorder->wrapped, views) == KIT_OK ? kit_new_part(recorder, "") : NULL;
+  kit_put_checkpoint(result, views);
+  kit_log_result(recorder, result);
+  return kit_verdict;
+}
+
+static bool kit_has_items(const kit_json* view) {
+  return (kit_type_of(view) == KIT_ARRAY || kit_type_of(view) == KIT_STRING) && view->size > 0;
+}
+
+/// Adds a stream's later items to the text of those that are held.
+static void kit_join(kit_buffer* held, const kit_json* view) {
+  if (!kit_has_items(view)) return;
+  kit_writer* later = kit_new_writer();
+  kit_put_json(later, NULL, view);
+  if (kit_string(held)[0] != later->text.bytes[0]) held->size = 0;
+  const size_t opener_size = held->size > 0 ? 1 : 0;
+  held->size -= opener_size; // Its closer is as long.
+  if (opener_size > 0 && view->type == KIT_ARRAY) kit_append_char(held, ',');
+  kit_append(held, later->text.bytes + opener_size, later->text.size - opener_size);
+  kit_free_writer(later);
+}
+
+static kit_channel* kit_find_channel(const kit_recorder* recorder, const char* name) {
+  kit_channel* channel = recorder->channels;
+  while (channel && strcmp(kit_string(&channel->name), name) != 0) channel = channel->next;
+  return channel;
+}
+
+static void kit_look(kit_recorder* recorder) {
+  kit_engine logged = recorder->wrapper;
+  logged.checkpoint = kit_logged_checkpoint;
+  kit_json* views = NULL;
+  kit_json* again = NULL;
+  kit_checkpoint(&logged, &views);
+  for (size_t index = 0; index < kit_count(views); index++) {
+    const kit_json* view = &views->items[index];
+    if (!kit_has_items(view)) continue;
+    kit_channel* channel = kit_find_channel(recorder, view->key);
+    if (!channel) {
+      if (!again && !kit_failed()) kit_checkpoint(&recorder->wrapped, &again);
+      channel = (kit_channel*)kit_allocated(calloc(1, sizeof(kit_channel)));
+      kit_append_string(&channel->name, view->key);
+      channel->is_stream = again && !kit_has_items(kit_find(again, view->key));
+      channel->next = recorder->channels;
+      recorder->channels = channel;
+    }
+    if (channel->is_stream) kit_join(&channel->held, view);
+  }
+  kit_free_json(views);
+  kit_free_json(again);
+}
+
+/// A fault in the recorder's own look stops the recording, and is not the game's.
+static void kit_look_if_due(kit_recorder* recorder) {
+  if (!recorder->is_look_due || recorder->every <= 0 || !recorder->file) return;
+  kit_look(recorder);
+  if (kit_failed()) kit_stop_recording(recorder, kit_reason());
+  kit_verdict = KIT_OK;
 }
 
 static kit_status kit_recorded_checkpoint(void* game, kit_writer* views) {
   kit_recorder* recorder = (kit_recorder*)game;
-  recorder->steps_since_views = 0;
-  kit_writer* result = kit_call_checkpoint(&recorder->wrapped, views) == KIT_OK ? kit_new_part(recorder, "") : NULL;
-  kit_put_checkpoint(result, views);
-  kit_log(recorder, "checkpoint", kit_new_part(recorder, ""), result);
+  const kit_channel* holding = recorder->channels;
+  while (holding && holding->held.size == 0) holding = holding->next;
+  if (!holding) return kit_logged_checkpoint(recorder, views);
+  kit_writer* fresh = kit_new_views();
+  kit_json* taken =
+      kit_logged_checkpoint(recorder, fresh) == KIT_OK ? kit_parse(fresh->text.bytes, fresh->text.size) : NULL;
+  for (size_t index = 0; index < kit_count(taken); index++) {
+    const kit_json* view = &taken->items[index];
+    kit_channel* channel = kit_find_channel(recorder, view->key);
+    if (channel && channel->held.size > 0)
+      kit_join(&channel->held, view);
+    else
+      kit_put_json(views, view->key, view);
+  }
+  for (kit_channel* channel = recorder->channels; taken && channel; channel = channel->next) {
+    if (channel->held.size > 0) kit_put_raw(views, kit_string(&channel->name), channel->held.bytes);
+    channel->held.size = 0;
+  }
+  kit_append(&views->caveats, fresh->caveats.bytes, fresh->caveats.size);
+  kit_free_json(taken);
+  kit_free_writer(fresh);
   return kit_verdict;
 }
 
-/// A fault in these views stops the recording, and is not the game's.
-static void kit_log_views(kit_recorder* recorder) {
-  if (recorder->every <= 0 || !recorder->file) return;
-  if (kit_checkpoint(&recorder->wrapper, NULL) != KIT_OK) kit_stop_recording(recorder, kit_reason());
-  kit_verdict = KIT_OK;
+/// Takes a look that is due, and gives a writer for the params of the game's call.
+static kit_writer* kit_new_params(kit_recorder* recorder) {
+  kit_look_if_due(recorder);
+  return kit_new_part(recorder, "/params");
+}
+
+static kit_status kit_end_start(kit_recorder* recorder) {
+  kit_log_outcome(recorder, false);
+  if (kit_verdict != KIT_OK) return kit_verdict;
+  for (kit_channel* channel = recorder->channels; channel; channel = channel->next) channel->held.size = 0;
+  recorder->is_look_due = true;
+  return KIT_OK;
 }
 
 static kit_status kit_recorded_new_game(void* game, const kit_json* options) {
   kit_recorder* recorder = (kit_recorder*)game;
-  kit_writer* params = kit_new_part(recorder, "/params");
+  kit_writer* params = kit_new_params(recorder);
   kit_put_json(params, "options", options);
+  kit_log_request(recorder, "newGame", params);
   kit_call_new_game(&recorder->wrapped, options);
-  kit_log_outcome(recorder, "newGame", params);
-  if (kit_verdict == KIT_OK) kit_log_views(recorder);
-  return kit_verdict;
+  return kit_end_start(recorder);
 }
 
 static kit_status kit_recorded_load(void* game, const void* data, size_t size, const char* name,
                                     const kit_json* options) {
   kit_recorder* recorder = (kit_recorder*)game;
-  kit_writer* params = kit_new_part(recorder, "/params");
+  kit_writer* params = kit_new_params(recorder);
   kit_put_base64(params, "data", data, size);
   kit_put_string(params, "name", name);
   kit_put_json(params, "options", options);
+  kit_log_request(recorder, "load", params);
   kit_call_load(&recorder->wrapped, data, size, name, options);
-  kit_log_outcome(recorder, "load", params);
-  if (kit_verdict == KIT_OK) kit_log_views(recorder);
-  return kit_verdict;
+  return kit_end_start(recorder);
 }
 
 static kit_status kit_recorded_command(void* game, const char* op, const kit_json* args) {
   kit_recorder* recorder = (kit_recorder*)game;
-  kit_writer* params = kit_new_part(recorder, "/params");
+  kit_writer* params = kit_new_params(recorder);
   kit_put_string(params, "op", op);
   kit_put_json(params, "args", args);
+  kit_log_request(recorder, "command", params);
   kit_call_command(&recorder->wrapped, op, args);
-  kit_log_outcome(recorder, "command", params);
+  kit_log_outcome(recorder, false);
   return kit_verdict;
 }
 
 static kit_status kit_recorded_tick(void* game, double dt, const kit_json* input) {
   kit_recorder* recorder = (kit_recorder*)game;
-  kit_writer* params = kit_new_part(recorder, "/params");
+  kit_writer* params = kit_new_params(recorder);
   kit_put_exact(params, "dt", kit_exact_double(dt));
   kit_put_raw(params, "times", "1");
   if (input) kit_put_json(params, "input", input);
+  kit_log_request(recorder, "tick", params);
   kit_call_tick(&recorder->wrapped, dt, input);
-  kit_log_outcome(recorder, "tick", params);
-  if (kit_verdict == KIT_OK && ++recorder->steps_since_views >= (uint64_t)recorder->every) kit_log_views(recorder);
+  kit_log_outcome(recorder, true);
+  if (kit_verdict == KIT_OK && ++recorder->steps_since_views >= (uint64_t)recorder->every) recorder->is_look_due = true;
   return kit_verdict;
 }
 
@@ -1875,6 +2074,24 @@ static kit_status kit_recorded_save(void* game, kit_buffer* data) {
 static kit_status kit_recorded_screenshot(void* game, kit_buffer* picture, const char** media_type) {
   const kit_engine* wrapped = &((kit_recorder*)game)->wrapped;
   return wrapped->screenshot(wrapped->game, picture, media_type);
+}
+
+/// Renames an earlier play.jsonl to the first of play.1.jsonl, play.2.jsonl and so on that is free. Gives 0 or an
+/// errno.
+static int kit_set_aside(const char* path) {
+  if (!kit_is_filled_file(path)) return 0;
+  const char* extension = strrchr(path, '.');
+  const bool is_extension = extension && extension > path && !strpbrk(extension - 1, "/\\");
+  if (!is_extension) extension = path + strlen(path);
+  kit_buffer aside = {NULL, 0, 0};
+  int error = EEXIST;
+  for (int number = 1; error == EEXIST; number++) {
+    aside.size = 0;
+    kit_append_format(&aside, "%.*s.%d%s", (int)(extension - path), path, number, extension);
+    error = kit_rename_to_free(path, kit_string(&aside));
+  }
+  free(aside.bytes);
+  return error;
 }
 
 kit_engine* kit_record(const kit_engine* engine, const char* path, int every) {
@@ -1891,19 +2108,25 @@ kit_engine* kit_record(const kit_engine* engine, const char* path, int every) {
   if (engine->screenshot) wrapper->screenshot = kit_recorded_screenshot;
   recorder->every = every;
   kit_append_string(&recorder->path, path);
-  recorder->file = fopen(path, "wb");
-  if (recorder->file)
-    setvbuf(recorder->file, recorder->waiting, _IOFBF, sizeof recorder->waiting);
-  else
-    kit_complain(recorder, strerror(errno));
+  const int error = kit_set_aside(path);
+  if (error == 0) recorder->file = fopen(path, "wb");
+  if (!recorder->file) kit_complain(recorder, strerror(error != 0 ? error : errno));
   return wrapper;
 }
 
 void kit_close(kit_engine* wrapper) {
   if (!wrapper || wrapper->tick != kit_recorded_tick) return;
   kit_recorder* recorder = (kit_recorder*)wrapper->game;
-  if (recorder->steps_since_views > 0) kit_log_views(recorder);
+  if (recorder->steps_since_views > 0) recorder->is_look_due = true;
+  kit_look_if_due(recorder);
   kit_stop_recording(recorder, NULL);
+  while (recorder->channels) {
+    kit_channel* channel = recorder->channels;
+    recorder->channels = channel->next;
+    free(channel->name.bytes);
+    free(channel->held.bytes);
+    free(channel);
+  }
   free(recorder->path.bytes);
   free(recorder);
 }

@@ -109,6 +109,11 @@ static void play(const kit_engine* game) {
   report(kit_checkpoint(game, &views));
   printf("%d\n", (int)kit_get_int(kit_get_object(views, "read"), "pips", 1, 6));
   kit_free_json(views);
+  kit_writer* wide = kit_new_writer();
+  kit_begin_array(wide, "items");
+  kit_put_number(wide, NULL, UINT64_MAX);
+  kit_end_array(wide);
+  report(kit_command(game, "uint", wide));
   report(kit_tick(game, 0.5, NULL));
   exit(0);
 }

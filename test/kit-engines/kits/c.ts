@@ -1,6 +1,8 @@
 import { has } from "../../support/toolchain.js";
 import type { Kit } from "../kit.js";
 
+const BY_HAND = { undetectable: "the kit sees only what is put in the writer, and never a struct" };
+
 export const c: Kit = {
   language: "c",
   stacks: false,
@@ -15,23 +17,23 @@ export const c: Kit = {
     inner: { carry: true, inner: null },
   },
   values: {
-    privateField: "written",
-    inheritedField: "written",
-    hiddenMember: "written",
-    symbolKey: "written",
+    privateField: BY_HAND,
+    inheritedField: BY_HAND,
+    hiddenMember: BY_HAND,
+    symbolKey: { refused: /a member of an object needs a key/ },
     computedMember: "written",
-    listWithField: "written",
-    mapWithField: "written",
-    collectionWithField: "written",
-    collectionWithPrivateField: "written",
+    listWithField: BY_HAND,
+    mapWithField: BY_HAND,
+    collectionWithField: BY_HAND,
+    collectionWithPrivateField: BY_HAND,
     nestedNonFinite: "written",
     nestedIntegers: "written",
     sharedTwice: "written",
     deep: "written",
-    cycle: "written",
-    listCycle: "written",
-    sameKeys: "written",
-    function: "written",
+    cycle: { refused: /this is a cycle/ },
+    listCycle: { refused: /this is a cycle/ },
+    sameKeys: { refused: /the key "1" is written twice/ },
+    function: { impossible: "no kit_put_ function takes one" },
   },
   unwritable: {
     notUtf8: /\/views\/extra\/1: this string is not UTF-8 at byte 3/,
@@ -44,6 +46,5 @@ export const c: Kit = {
     wrongEnd: /\/views\/extra\/1: this object is ended by kit_end_array/,
     noEnd: /\/views\/extra: this array has no kit_end_array/,
     extraEnd: /\/views: kit_end_object has no kit_begin_object/,
-    cycle: /\/views\/extra\/1\/0: it nests over 500 levels deep/,
   },
 };
