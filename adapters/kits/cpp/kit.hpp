@@ -1,24 +1,39 @@
 // The engine-harness protocol loop, in one C++17 header. Derive from `kit::Engine` and pass one to `kit::serve`.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
-#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
+#include <filesystem>
+#include <forward_list>
 #include <fstream>
 #include <iostream>
+#include <limits>
+#include <list>
+#include <locale>
+#include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <set>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <type_traits>
+#include <typeinfo>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
+#include <valarray>
 #include <vector>
 
 // All that differs by platform is in this block. Define KIT_NO_SOCKET to leave out the socket headers. That is done for
@@ -103,9 +118,17 @@ inline void close_socket(Socket wire) { close(wire); }
 #endif
 
 /// Gives a struct its JSON form, as nlohmann's own macro does, but does not compile while a field is left out.
-/// That includes a field of a derived struct, which would otherwise be written as its base.
+/// That includes a field of a derived struct, which would otherwise be written as its base. A cycle is an error.
 #define KIT_FIELDS(Type, ...)                                                                                          \
-  NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Type, __VA_ARGS__)                                                                \
+  [[maybe_unused]] inline const Type* kit_type_with_fields(const Type* kit_value) { return kit_value; }                \
+  template <class KitJson> void to_json(KitJson& nlohmann_json_j, const Type& nlohmann_json_t) {                       \
+    const ::kit::detail::Level kit_level;                                                                              \
+    if (!kit_level.may_write(nlohmann_json_j)) return;                                                                 \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))                                           \
+  }                                                                                                                    \
+  template <class KitJson> void from_json(const KitJson& nlohmann_json_j, Type& nlohmann_json_t) {                     \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__))                                         \
+  }                                                                                                                    \
   inline void kit_fields_must_name_every_field(const Type& kit_value) {                                                \
     [[maybe_unused]] const auto& [__VA_ARGS__] = kit_value;                                                            \
   }                                                                                                                    \
@@ -115,6 +138,208 @@ inline void close_socket(Socket wire) { close(wire); }
     [[maybe_unused]] const auto& [__VA_ARGS__] = kit_derived_needs_its_own_to_json;                                    \
     to_json(kit_json, static_cast<const Type&>(kit_derived_needs_its_own_to_json));                                    \
   }
+
+// What nlohmann/json would drop in silence as it makes a Json. The checks hold wherever this header is included.
+namespace kit::detail {
+
+/// Starts a string that stands for a value that cannot be written, and says why. A to_json does not know its own path,
+/// but this is not UTF-8, so `dump` fails, and the kit then looks for it.
+inline constexpr std::string_view loss_mark = "\xff"
+                                              "kit: ";
+
+inline std::string loss(std::string_view why) { return std::string(loss_mark).append(why); }
+
+inline constexpr std::string_view cycle_loss =
+    "this is a cycle, or nests too deeply; write an id in place of the way back";
+
+/// Counts the structs that are being written, one inside another.
+class Level {
+  static constexpr int max_depth = 500;
+  static inline thread_local int depth = 0;
+  static inline thread_local bool has_given_up = false;
+
+public:
+  Level() { depth++; }
+  Level(const Level&) = delete;
+  Level& operator=(const Level&) = delete;
+  ~Level() {
+    if (--depth == 0) has_given_up = false;
+  }
+
+  /// Once too deep it stops for good, as a cycle with branches would otherwise never end.
+  template <class AnyJson> bool may_write(AnyJson& json) const {
+    if (depth > max_depth && !std::exchange(has_given_up, true)) json[loss(cycle_loss)] = nullptr;
+    return !has_given_up;
+  }
+};
+
+struct Stock {};
+/// nlohmann's own serializer, whatever has been specialized for the type.
+template <class Value> using StockSerializer = nlohmann::adl_serializer<Value, Stock>;
+
+namespace lookup {
+/// Only a to_json that is written for the very type is a better match than this.
+template <class AnyJson, class Value> Stock to_json(AnyJson&, const Value&);
+template <class Value> using Found = decltype(to_json(std::declval<nlohmann::json&>(), std::declval<const Value&>()));
+} // namespace lookup
+
+template <class Value, class = void> inline constexpr bool has_own_to_json = false;
+template <class Value>
+inline constexpr bool has_own_to_json<Value, std::void_t<lookup::Found<Value>>> =
+    !std::is_same_v<lookup::Found<Value>, Stock>;
+
+template <template <class...> class Container> struct Family {
+  template <class... Parts> static const Container<Parts...>* base(const Container<Parts...>*);
+};
+
+template <template <class...> class... Containers> struct Families : Family<Containers>... {
+  using Family<Containers>::base...;
+  template <class Item, std::size_t Size> static const std::array<Item, Size>* base(const std::array<Item, Size>*);
+};
+
+using Standard = Families<std::vector, std::deque, std::list, std::forward_list, std::valarray, std::basic_string,
+                          std::set, std::multiset, std::unordered_set, std::unordered_multiset, std::map, std::multimap,
+                          std::unordered_map, std::unordered_multimap, std::pair, std::tuple>;
+
+/// The standard container that a type is, or derives from.
+template <class Value>
+using StandardBase = std::remove_pointer_t<decltype(Standard::base(std::declval<const Value*>()))>;
+template <class Value> using Iterator = decltype(std::declval<const Value&>().begin());
+
+template <template <class> class Trait, class Value, class = void> inline constexpr bool has = false;
+template <template <class> class Trait, class Value>
+inline constexpr bool has<Trait, Value, std::void_t<Trait<Value>>> = true;
+
+template <class Value> using Item = typename std::iterator_traits<Iterator<Value>>::value_type;
+template <class Value> using TwoFields = decltype(Value{{}, {}});
+template <class Value>
+using MapOf = std::map<std::remove_const_t<typename Item<Value>::first_type>, typename Item<Value>::second_type>;
+
+template <class Value, class Container> constexpr bool is_larger_than() {
+  return sizeof(Value) > sizeof(Container) + (std::is_polymorphic_v<Value> ? sizeof(void*) : 0);
+}
+
+template <class Value, class Container> constexpr bool wraps_more_than() {
+  return std::is_same_v<Iterator<Value>, typename Container::const_iterator> && is_larger_than<Value, Container>();
+}
+
+/// C++17 cannot list a class's fields, but its size shows that it holds more than its container.
+template <class Value> constexpr bool has_fields_beside_items() {
+  if constexpr (has<StandardBase, Value>) {
+    if constexpr (std::is_same_v<const Value, StandardBase<Value>>)
+      return false;
+    else
+      return is_larger_than<Value, StandardBase<Value>>();
+  } else if constexpr (!has<Item, Value>) {
+    return false;
+  } else if constexpr (std::is_aggregate_v<Value>) {
+    return has<TwoFields, Value>;
+  } else if constexpr (!std::is_object_v<Item<Value>> || std::is_abstract_v<Item<Value>>) {
+    return false;
+  } else if constexpr (has<MapOf, Value>) {
+    return wraps_more_than<Value, MapOf<Value>>() || wraps_more_than<Value, std::vector<Item<Value>>>();
+  } else {
+    return wraps_more_than<Value, std::vector<Item<Value>>>() || wraps_more_than<Value, std::deque<Item<Value>>>() ||
+           wraps_more_than<Value, std::list<Item<Value>>>();
+  }
+}
+
+template <class Value>
+using TypeWithFields = std::remove_pointer_t<decltype(kit_type_with_fields(std::declval<const Value*>()))>;
+
+template <class Value> constexpr bool may_be_derived() {
+  if constexpr (has<TypeWithFields, Value>)
+    return std::is_polymorphic_v<Value> && !has_fields_beside_items<Value>();
+  else
+    return false;
+}
+
+template <class Map> struct MultimapSerializer : StockSerializer<Map> {
+  template <class AnyJson>
+  static auto to_json(AnyJson& json, const Map& map) -> decltype(StockSerializer<Map>::to_json(json, map)) {
+    StockSerializer<Map>::to_json(json, map);
+    if (!has_own_to_json<Map> && json.size() != map.size())
+      json = loss("this multimap has a key twice; copy it into a std::vector of pairs");
+  }
+};
+
+} // namespace kit::detail
+
+namespace nlohmann {
+
+template <class Value>
+struct adl_serializer<Value, std::enable_if_t<kit::detail::has_fields_beside_items<Value>()>>
+    : kit::detail::StockSerializer<Value> {
+  template <class AnyJson>
+  static auto to_json(AnyJson& out, const Value& value)
+      -> decltype(kit::detail::StockSerializer<Value>::to_json(out, value)) {
+    static_assert(kit::detail::has_own_to_json<Value>,
+                  "the other fields of this container would be lost, as only its items are written; give it a to_json");
+    kit::detail::StockSerializer<Value>::to_json(out, value);
+  }
+};
+
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+template <class Value>
+struct adl_serializer<Value, std::enable_if_t<kit::detail::may_be_derived<Value>()>>
+    : kit::detail::StockSerializer<Value> {
+  template <class AnyJson> static void to_json(AnyJson& out, const Value& value) {
+    using namespace kit::detail;
+    StockSerializer<Value>::to_json(out, value);
+    constexpr bool goes_by_fields = std::is_same_v<const Value, TypeWithFields<Value>> || !has_own_to_json<Value>;
+    if (goes_by_fields && typeid(value) != typeid(Value))
+      out[loss("this object would be written as its base type, without its own fields; write it from a virtual method, "
+               "where to_json(json, static_cast<const Base&>(*this)) gives the base's")] = nullptr;
+  }
+};
+#endif
+
+template <class Key, class Item, class... Rest>
+struct adl_serializer<std::multimap<Key, Item, Rest...>>
+    : kit::detail::MultimapSerializer<std::multimap<Key, Item, Rest...>> {};
+
+template <class Key, class Item, class... Rest>
+struct adl_serializer<std::unordered_multimap<Key, Item, Rest...>>
+    : kit::detail::MultimapSerializer<std::unordered_multimap<Key, Item, Rest...>> {};
+
+/// One that no double stands for is a string of its digits.
+template <> struct adl_serializer<long double> {
+  template <class AnyJson> static void to_json(AnyJson& out, long double value) {
+    const bool is_in_range = std::fabs(value) <= std::numeric_limits<double>::max();
+    if (!std::isfinite(value) || (is_in_range && static_cast<double>(value) == value)) {
+      out = static_cast<double>(value);
+      return;
+    }
+    std::ostringstream digits;
+    digits.imbue(std::locale::classic());
+    digits.precision(std::numeric_limits<long double>::max_digits10);
+    digits << value;
+    out = digits.str();
+  }
+
+  template <class AnyJson> static void from_json(const AnyJson& in, long double& value) {
+    std::istringstream digits(in.is_string() ? in.template get<std::string>() : "");
+    digits.imbue(std::locale::classic());
+    if (!(digits >> value) || !digits.eof()) ::nlohmann::from_json(in, value);
+  }
+};
+
+#ifdef __SIZEOF_INT128__
+template <class Value>
+struct adl_serializer<Value, std::enable_if_t<std::is_same_v<Value, __int128_t> || std::is_same_v<Value, __uint128_t>>>
+    : kit::detail::StockSerializer<Value> {
+  template <class AnyJson> static void to_json(AnyJson& out, Value value) {
+    if (value == static_cast<Value>(static_cast<std::uint64_t>(value)))
+      out = static_cast<std::uint64_t>(value);
+    else if (value < 1 && value == static_cast<Value>(static_cast<std::int64_t>(value)))
+      out = static_cast<std::int64_t>(value);
+    else
+      out = kit::detail::loss("this integer has over 64 bits; write it as its two halves");
+  }
+};
+#endif
+
+} // namespace nlohmann
 
 namespace kit {
 
@@ -217,7 +442,9 @@ inline void make_exact(Json& value) {
   if (value.is_structured()) {
     for (Json& member : value) make_exact(member);
   } else if (value.is_binary()) {
-    value = Json::array_t(value.get_binary().begin(), value.get_binary().end());
+    const Json::binary_t& bytes = value.get_binary();
+    value = bytes.has_subtype() ? Json(loss("the subtype of these bytes would be lost; write it beside them"))
+                                : Json(Json::array_t(bytes.begin(), bytes.end()));
   } else if (value.is_number_float()) {
     const auto number = value.get<double>();
     if (std::isnan(number)) value = "NaN";
@@ -233,6 +460,51 @@ inline void make_exact(Json& value) {
 inline Json exact(Json value) {
   make_exact(value);
   return value;
+}
+
+inline std::optional<std::string> loss_in_text(const std::string& text) {
+  if (text.rfind(loss_mark, 0) == 0) return text.substr(loss_mark.size());
+  try {
+    static_cast<void>(Json(text).dump());
+    return std::nullopt;
+  } catch (const Json::type_error&) {
+    return "this is invalid UTF-8; convert it, or use Json::binary";
+  }
+}
+
+/// Says why `dump` fails, and leaves the place in `path`.
+inline std::optional<std::string> find_loss(const Json& value, std::vector<std::string>& path) {
+  if (value.is_string()) return loss_in_text(value.get_ref<const std::string&>());
+  if (!value.is_structured()) return std::nullopt;
+  for (const auto& member : value.items()) {
+    if (auto why = loss_in_text(member.key())) return why;
+    path.push_back(member.key());
+    if (auto why = find_loss(member.value(), path)) return why;
+    path.pop_back();
+  }
+  return std::nullopt;
+}
+
+/// The length of the first round of a path that goes round and round.
+inline std::size_t first_round(const std::vector<std::string>& path) {
+  for (auto end = path.begin(); end - path.begin() < path.end() - end; ++end)
+    for (auto start = path.begin(); start != end; ++start)
+      if (std::equal(end, path.end(), start)) return static_cast<std::size_t>(end - path.begin());
+  return std::min<std::size_t>(path.size(), 12);
+}
+
+/// Writes a value whole, or throws what would be lost and where.
+inline std::string written(const Json& value) {
+  try {
+    return value.dump();
+  } catch (const Json::type_error& fault) {
+    std::vector<std::string> path;
+    const std::string why = find_loss(value, path).value_or(fault.what());
+    if (why == cycle_loss) path.resize(first_round(path));
+    std::string message;
+    for (const std::string& step : path) message.append("/").append(step);
+    throw std::invalid_argument(path.empty() ? why : message + ": " + why);
+  }
 }
 
 inline Json as_result(Checkpoint checkpoint) {
@@ -265,7 +537,7 @@ template <class Value> Json snapshot(const Value& value) {
   try {
     Json copy = value;
     make_exact(copy);
-    static_cast<void>(copy.dump()); // Only this finds a string that is not UTF-8.
+    static_cast<void>(written(copy)); // Only this finds what cannot be written.
     return copy;
   } catch (const std::exception& fault) {
     return valid_text(std::string("unwritable: ") + fault.what());
@@ -343,8 +615,8 @@ inline std::string answer(Engine& engine, const Info& info, const std::string& l
     Json request = Json::parse(line);
     id = request["id"];
     request.at("method").get_to(method);
-    Json result = dispatch(engine, info, method, request["params"]);
-    return Json{{"jsonrpc", "2.0"}, {"id", id}, {"result", std::move(result)}}.dump();
+    const std::string result = written(dispatch(engine, info, method, request["params"]));
+    return R"({"jsonrpc":"2.0","id":)" + id.dump() + R"(,"result":)" + result + '}';
   } catch (const Declined&) {
     return failure(-32601, "Method not found: " + method);
   } catch (const std::exception& fault) {
@@ -454,64 +726,112 @@ inline void serve_socket(Engine& engine, const Info& info, const std::string& ad
 }
 #endif
 
-/// A file of whole lines. Its first failure closes it, and throws nothing.
+/// Writes params as the engine gets them. Unlike in a view, no number becomes a string.
+inline void append_as_given(std::string& text, const Json& value) {
+  if (value.is_structured()) {
+    text += value.is_object() ? '{' : '[';
+    for (auto member = value.begin(); member != value.end(); ++member) {
+      if (member != value.begin()) text += ',';
+      if (value.is_object()) text += written(member.key()) + ':';
+      append_as_given(text, *member);
+    }
+    text += value.is_object() ? '}' : ']';
+  } else if (value.is_number_float() && !std::isfinite(value.get<double>())) {
+    text += exact(value).get<std::string>();
+  } else {
+    text += value.is_binary() ? written(exact(value)) : written(value);
+  }
+}
+
+/// Renames an earlier play.jsonl to the first of play.1.jsonl, play.2.jsonl and so on that is free.
+inline std::error_code set_aside(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (!fs::is_regular_file(path, error) || fs::file_size(path, error) == 0) return {};
+  for (int number = 1;; number++) {
+    fs::path aside = path;
+    (aside.replace_extension() += '.' + std::to_string(number)) += path.extension();
+    if (fs::exists(fs::symlink_status(aside, error))) continue;
+    fs::rename(path, aside, error);
+    return error;
+  }
+}
+
+/// A file of calls. Its first failure closes it, and throws nothing. Nothing waits in a buffer, so a call that kills
+/// the process is its last, unclosed line.
 class PlayLog {
-  using Clock = std::chrono::steady_clock;
   std::string path;
   std::ofstream file;
-  std::string unwritten;
-  Clock::time_point flushed_at = Clock::now();
 
   static std::string last_error() { return std::generic_category().message(errno); }
 
   void complain(const std::string& why) const { std::cerr << "stopped recording to " << path << ": " << why << '\n'; }
 
-  bool flush() {
-    flushed_at = Clock::now();
-    return !(file << std::exchange(unwritten, {})).flush().fail();
+  void write(const std::string& text) {
+    if (is_open() && (file << text).flush().fail()) close(last_error());
   }
 
 public:
-  explicit PlayLog(const std::string& file_path) : path(file_path), file(file_path, std::ios::binary) {
-    if (!is_open()) complain(last_error());
+  explicit PlayLog(std::string file_path) : path(std::move(file_path)) {
+    const std::error_code error = set_aside(path);
+    if (!error) file.open(path, std::ios::binary);
+    if (!is_open()) complain(error ? error.message() : last_error());
   }
 
   bool is_open() const { return file.is_open(); }
 
-  /// Gives the start of a line, before the engine can change the params.
-  std::string request(const std::string& method, Json params) {
+  void begin(const std::string& method, const Json& params) {
+    if (!is_open()) return;
     try {
-      if (is_open()) return R"({"method":")" + method + R"(","params":)" + exact(std::move(params)).dump();
+      std::string request = R"({"method":")" + method + R"(","params":)";
+      append_as_given(request, params);
+      write(request);
     } catch (const std::exception& fault) {
       close(fault.what());
     }
-    return "";
   }
 
-  void append(const std::string& request, Json result = nullptr, bool may_wait = false) {
+  void end(Json result = nullptr) {
     if (!is_open()) return;
     try {
-      unwritten += request + (result.is_null() ? "" : R"(,"result":)" + exact(std::move(result)).dump()) + "}\n";
+      write(result.is_null() ? "}\n" : R"(,"result":)" + written(exact(std::move(result))) + "}\n");
     } catch (const std::exception& fault) {
-      unwritten += request + "}\n";
-      return close(fault.what());
+      write("}\n");
+      close(fault.what());
     }
-    if (may_wait && unwritten.size() < 65'536 && Clock::now() - flushed_at < std::chrono::seconds(1)) return;
-    if (!flush()) close(last_error());
   }
 
   void close(std::optional<std::string> why = std::nullopt) {
     if (!is_open()) return;
-    flush();
     file.close();
     if (why || file.fail()) complain(why ? *why : last_error());
   }
 };
 
+inline bool has_items(const Json& view) {
+  if (view.is_string()) return !view.get_ref<const std::string&>().empty();
+  return view.is_binary() ? !view.get_binary().empty() : view.is_array() && !view.empty();
+}
+
+/// Adds a stream's later items to those that are held.
+inline void join(Json& held, Json later) {
+  if (!has_items(later)) return;
+  if (held.type() != later.type()) {
+    held = std::move(later);
+  } else if (held.is_string()) {
+    held.get_ref<std::string&>() += later.get_ref<const std::string&>();
+  } else if (held.is_binary()) {
+    held.get_binary().insert(held.get_binary().end(), later.get_binary().begin(), later.get_binary().end());
+  } else {
+    for (Json& item : later) held.push_back(std::move(item));
+  }
+}
+
 } // namespace detail
 
 /// Wraps an engine, for a game to call in its place, and writes each call to a play log. The engine must outlive it.
-/// The views are written after a start and then `every` so many steps, which drains the streams; 0 is never.
+/// It looks at the views after a start and then `every` so many steps, just before the game's next call; 0 is never.
+/// What that drains from a stream is handed to the game at its own next checkpoint. An earlier log is set aside.
 /// If the log cannot be written, it says so on stderr and the game goes on.
 class Recorder final : public Engine {
 public:
@@ -521,13 +841,13 @@ public:
 
   void new_game(const Json& options) override {
     call("newGame", {{"options", or_empty(options)}}, [&] { wrapped.new_game(options); });
-    write_views();
+    started();
   }
 
   void load(const std::string& data, const std::string& name, const Json& options) override {
     call("load", {{"data", detail::to_base64(data)}, {"name", name}, {"options", or_empty(options)}},
          [&] { wrapped.load(data, name, options); });
-    write_views();
+    started();
   }
 
   void command(const std::string& op, const Json& args) override {
@@ -537,21 +857,17 @@ public:
   void tick(double dt, const Json& input) override {
     Json params = {{"dt", dt}, {"times", 1}};
     if (!input.is_null()) params["input"] = input;
-    call("tick", std::move(params), [&] { wrapped.tick(dt, input); });
-    if (++steps_since_views >= steps_between_views) write_views();
+    call("tick", params, [&] { wrapped.tick(dt, input); });
+    if (++steps_since_views >= steps_between_views) is_look_due = true;
   }
 
   Checkpoint checkpoint() override {
-    const std::string request = log.request("checkpoint", Json::object());
-    steps_since_views = 0;
-    try {
-      Checkpoint taken = wrapped.checkpoint();
-      log.append(request, detail::as_result(taken));
-      return taken;
-    } catch (...) {
-      log.append(request);
-      throw;
+    Checkpoint taken = logged_checkpoint();
+    for (auto& [channel, items] : std::exchange(held, {})) {
+      detail::join(items, std::move(taken.views[channel]));
+      taken.views[channel] = std::move(items);
     }
+    return taken;
   }
 
   std::string save() override { return wrapped.save(); }
@@ -559,7 +875,8 @@ public:
 
   /// Writes the last views, and closes the log, as the destructor does. Later calls only reach the engine.
   void close() {
-    if (steps_since_views > 0) write_views();
+    if (steps_since_views > 0) is_look_due = true;
+    look_if_due();
     log.close();
   }
 
@@ -568,28 +885,68 @@ private:
   detail::PlayLog log;
   std::int64_t steps_between_views;
   std::int64_t steps_since_views = 0;
+  bool is_look_due = false;
+  std::map<std::string, bool> is_stream;
+  Json::object_t held;
 
   /// `{}` makes a null, where the protocol needs an object.
   static Json or_empty(const Json& members) { return members.is_null() ? Json::object() : members; }
 
-  template <class Action> void call(const std::string& method, Json params, Action action) {
-    const std::string request = log.request(method, std::move(params));
+  template <class Action> void call(const std::string& method, const Json& params, Action action) {
+    look_if_due();
+    log.begin(method, params);
     try {
       action();
     } catch (const Refusal& refusal) {
-      log.append(request, {{"ok", false}, {"reason", refusal.what()}});
+      log.end({{"ok", false}, {"reason", refusal.what()}});
       throw;
     } catch (...) {
-      log.append(request);
+      log.end();
       throw;
     }
-    const bool is_tick = method == "tick";
-    log.append(request, is_tick ? Json() : Json{{"ok", true}}, is_tick);
+    log.end(method == "tick" ? Json() : Json{{"ok", true}});
   }
 
-  void write_views() {
+  void started() {
+    held.clear();
+    is_look_due = true;
+  }
+
+  Checkpoint logged_checkpoint() {
+    steps_since_views = 0;
+    is_look_due = false;
+    log.begin("checkpoint", Json::object());
     try {
-      if (steps_between_views > 0 && log.is_open()) checkpoint();
+      Checkpoint taken = wrapped.checkpoint();
+      if (log.is_open()) log.end(detail::as_result(taken));
+      return taken;
+    } catch (...) {
+      log.end();
+      throw;
+    }
+  }
+
+  void look() {
+    Json::object_t unknown;
+    for (auto& [channel, view] : logged_checkpoint().views) {
+      if (!detail::has_items(view)) continue;
+      if (is_stream.count(channel) == 0)
+        unknown[channel] = std::move(view);
+      else if (is_stream[channel])
+        detail::join(held[channel], std::move(view));
+    }
+    if (unknown.empty()) return;
+    Checkpoint again = wrapped.checkpoint();
+    for (auto& [channel, view] : unknown) {
+      is_stream[channel] = !detail::has_items(again.views[channel]);
+      if (is_stream[channel]) held[channel] = std::move(view);
+    }
+  }
+
+  /// A fault in the recorder's own look stops the recording, and is not the game's.
+  void look_if_due() {
+    try {
+      if (is_look_due && steps_between_views > 0 && log.is_open()) look();
     } catch (const std::exception& fault) {
       log.close(fault.what());
     } catch (...) {
