@@ -3,6 +3,8 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { csharp } from "./kit-engines/kits/csharp.js";
+import { describeValues } from "./kit-engines/values.js";
 import { command, type Request, talkOnStdio } from "./kit-engines/wire.js";
 import { Project, ROOT } from "./support/harness.js";
 import { has } from "./support/toolchain.js";
@@ -33,6 +35,19 @@ describe.skipIf(!installed)("the C# kit on Mono", () => {
     const engines = { mono: { command: "mono starter/bin/mono.exe", socket: true } };
     project.write({ "harness.json": { ...project.json("harness.json"), engines, reference: "mono" } });
     expect((await project.ok("run")).stdout).toContain("mono: 1 passed");
+  });
+
+  // Unity has System.Text.Json 8, for which the kit checks collections in another way.
+  describe("and on .NET 8", () => {
+    const kit = ["adapters/kits/csharp/Kit.cs", "adapters/kits/csharp/engine.csproj"];
+    const launch = () => ({ argv: [DOTNET, "awkward/bin/engine.dll"], cwd: project.dir });
+    beforeAll(() => build("awkward", ...kit, "test/kit-engines/csharp/Barrel.cs"));
+
+    describeValues(csharp.values, launch);
+
+    test("no field is lost", () => {
+      expect(talkOnStdio(launch(), [["checkpoint"]]).replies[0].result.views.fields).toEqual(csharp.fields);
+    });
   });
 
   test("numbers are exact both ways", () => {

@@ -5,12 +5,11 @@
 
 namespace EngineHarness
 {
-    // Inside the namespace, these win over a game's own Action, Type or Stopwatch.
+    // Inside the namespace, these win over a game's own Action, Type or Path.
     using System;
     using System.Collections;
     using System.Collections.Concurrent;
     using System.Collections.Generic;
-    using System.Diagnostics;
     using System.Globalization;
     using System.IO;
     using System.Linq;
@@ -169,7 +168,7 @@ namespace EngineHarness
                 id = Member(request, "id");
                 method = request.GetProperty("method").GetString();
                 var result = Dispatch(engine, method, Member(request, "params") ?? default);
-                return JsonSerializer.Serialize(new { jsonrpc = "2.0", id, result }, Exact.Options);
+                return $"{{\"jsonrpc\":\"2.0\",\"id\":{id?.GetRawText() ?? "null"},\"result\":{Exact.Text(result)}}}";
             }
             catch (Declined)
             {
@@ -248,15 +247,19 @@ namespace EngineHarness
 
         /// <summary>
         /// Wraps an engine, for a game to call in its place, and writes each call to a play log.
-        /// The views are written after a start and then every so many steps, which drains the streams; 0 is never.
-        /// If the log cannot be written, it says so on stderr and the game goes on.
+        /// It looks at the views after a start and then every so many steps, just before the game's next call; 0 is
+        /// never. What that drains from a stream is handed to the game at its own next checkpoint.
+        /// An earlier log is set aside. If the log cannot be written, it says so on stderr and the game goes on.
         /// </summary>
         public sealed class Recorder : Engine, IDisposable
         {
             readonly Engine engine;
             readonly PlayLog log;
             readonly int every;
+            readonly Dictionary<string, bool> isStream = new();
+            readonly Dictionary<string, Items> held = new();
             long stepsSinceViews;
+            bool isLookDue;
 
             public Recorder(Engine engine, string path, int every = 60) =>
                 (this.engine, log, this.every) = (engine, new(path), every);
@@ -268,41 +271,40 @@ namespace EngineHarness
 
             public override void NewGame(JsonElement options)
             {
-                Call("newGame", new { options = OrEmpty(options) }, () => engine.NewGame(options));
-                WriteViews();
+                Call("newGame", () => $"\"options\":{AsGiven(options)}", () => engine.NewGame(options));
+                Started();
             }
 
             public override void Load(byte[] data, string name, JsonElement options)
             {
-                var parameters = new { data = Convert.ToBase64String(data), name, options = OrEmpty(options) };
-                Call("load", parameters, () => engine.Load(data, name, options));
-                WriteViews();
+                string Members() => $"\"data\":\"{Convert.ToBase64String(data)}\","
+                    + $"\"name\":{Exact.Text(name)},\"options\":{AsGiven(options)}";
+                Call("load", Members, () => engine.Load(data, name, options));
+                Started();
             }
 
-            public override void Command(string op, JsonElement args) =>
-                Call("command", new { op, args = OrEmpty(args) }, () => engine.Command(op, args));
+            public override void Command(string op, JsonElement args) => Call(
+                "command", () => $"\"op\":{Exact.Text(op)},\"args\":{AsGiven(args)}", () => engine.Command(op, args));
 
             public override void Tick(double dt, JsonElement? input)
             {
-                Call("tick", WithoutNulls(("dt", dt), ("times", 1), ("input", input)), () => engine.Tick(dt, input));
-                if (++stepsSinceViews >= every) WriteViews();
+                // With no quotes around NaN or an infinity, as the engine gets a number.
+                string Members() => $"\"dt\":{Exact.Text(dt).Trim('"')},\"times\":1"
+                    + (input is { ValueKind: not JsonValueKind.Undefined } given ? $",\"input\":{AsGiven(given)}" : "");
+                Call("tick", Members, () => engine.Tick(dt, input));
+                isLookDue |= ++stepsSinceViews >= every;
             }
 
             public override Checkpoint Checkpoint()
             {
-                var request = log.Request("checkpoint", new { });
-                stepsSinceViews = 0;
-                try
-                {
-                    var taken = engine.Checkpoint();
-                    log.Append(request, AsResult(taken));
-                    return taken;
-                }
-                catch
-                {
-                    log.Append(request, null);
-                    throw;
-                }
+                var taken = LoggedCheckpoint();
+                if (held.Count == 0) return taken;
+                var channels = Channels.Of(taken.Views);
+                var joined = new Dictionary<string, object?>();
+                foreach (var (channel, items) in held)
+                    joined[channel] = items.Then(Items.Of(channels.GetValueOrDefault(channel))).AsView();
+                held.Clear();
+                return new(Channels.With(taken.Views, joined), taken.Caveats);
             }
 
             public override byte[] Save() => engine.Save();
@@ -311,63 +313,282 @@ namespace EngineHarness
             /// <summary>Writes the last views, and closes the log. Later calls only reach the engine.</summary>
             public void Dispose()
             {
-                if (stepsSinceViews > 0) WriteViews();
+                isLookDue |= stepsSinceViews > 0;
+                LookIfDue();
                 log.Dispose();
             }
 
-            static JsonElement OrEmpty(JsonElement members) =>
-                members.ValueKind == JsonValueKind.Undefined ? JsonSerializer.SerializeToElement(new { }) : members;
+            // Unlike in a view, no number becomes a string.
+            static string AsGiven(JsonElement value) =>
+                value.ValueKind == JsonValueKind.Undefined ? "{}" : JsonSerializer.Serialize(value, Json);
 
-            void Call(string method, object parameters, Action action)
+            void Call(string method, Func<string> members, Action action)
             {
-                var request = log.Request(method, parameters);
+                LookIfDue();
+                log.Begin(method, members);
                 try
                 {
                     action();
                 }
                 catch (Exception fault) // A `finally` may not run when the exception ends the process.
                 {
-                    log.Append(request, fault is Refusal ? new { ok = false, reason = fault.Message } : null);
+                    log.End(() => fault is Refusal ? new { ok = false, reason = fault.Message } : null);
                     throw;
                 }
-                log.Append(request, method == "tick" ? null : new { ok = true }, mayWait: method == "tick");
+                log.End(() => method == "tick" ? null : new { ok = true });
             }
 
-            void WriteViews()
+            void Started()
             {
-                if (every > 0) log.Attempt(() => Checkpoint());
+                held.Clear();
+                isLookDue = true;
+            }
+
+            Checkpoint LoggedCheckpoint()
+            {
+                (stepsSinceViews, isLookDue) = (0, false);
+                log.Begin("checkpoint", () => "");
+                try
+                {
+                    var taken = engine.Checkpoint();
+                    log.End(() => AsResult(taken = Channels.Settled(taken)));
+                    return taken;
+                }
+                catch
+                {
+                    log.End(() => null);
+                    throw;
+                }
+            }
+
+            // A fault in the recorder's own look stops the recording, and is not the game's.
+            void LookIfDue()
+            {
+                if (isLookDue && every > 0) log.Attempt(Look);
+            }
+
+            void Look()
+            {
+                var unknown = new Dictionary<string, Items>();
+                foreach (var (channel, view) in Channels.Of(LoggedCheckpoint().Views))
+                {
+                    if (!isStream.GetValueOrDefault(channel, true) || Items.Of(view) is not { } items) continue;
+                    if (!isStream.ContainsKey(channel)) unknown[channel] = items;
+                    else held[channel] = held.GetValueOrDefault(channel)?.Then(items) ?? items;
+                }
+                if (unknown.Count == 0) return;
+                var again = Channels.Of(engine.Checkpoint().Views);
+                foreach (var (channel, items) in unknown)
+                {
+                    isStream[channel] = Items.Of(again.GetValueOrDefault(channel)) is null;
+                    if (isStream[channel]) held[channel] = items;
+                }
             }
         }
 
-        /// <summary>A file of whole lines, which never throws: its first failure closes it.</summary>
+        /// <summary>Reads views by channel, and copies them in their own type with some replaced.</summary>
+        static class Channels
+        {
+            static readonly MethodInfo Clone =
+                typeof(object).GetMethod(nameof(MemberwiseClone), BindingFlags.Instance | BindingFlags.NonPublic)!;
+            static readonly ConcurrentDictionary<Type, FieldInfo[]> Fields = new();
+
+            public static Dictionary<string, object?> Of(object? views)
+            {
+                var channels = new Dictionary<string, object?>();
+                if (views is IEnumerable<KeyValuePair<string, object?>> pairs)
+                    foreach (var (name, view) in pairs) channels[name] = view;
+                else if (views is IDictionary entries)
+                    foreach (DictionaryEntry entry in entries) channels[$"{entry.Key}"] = entry.Value;
+                else if (FieldsOf(views) is { } fields)
+                    foreach (var field in fields) channels[NameOf(field)] = field.GetValue(views);
+                else if (Exact.Element(views) is { ValueKind: JsonValueKind.Object } members)
+                    foreach (var member in members.EnumerateObject()) channels[member.Name] = member.Value;
+                return channels;
+            }
+
+            public static object With(object views, Dictionary<string, object?> replaced)
+            {
+                var channels = Of(views);
+                foreach (var (name, view) in replaced) channels[name] = view;
+                return IfPossible(() => Rebuilt(views, channels)) ?? channels;
+            }
+
+            /// <summary>Runs each iterator into a list, as one that drains a queue gives its items once.</summary>
+            public static Checkpoint Settled(Checkpoint taken)
+            {
+                if (taken.Views is JsonNode or JsonElement) return taken;
+                // What OrderBy gives is left alone, as a List cannot stand in for it.
+                static bool IsIterator(object? view) => view is IEnumerable and IEnumerator
+                    && view.GetType().GetInterface(typeof(IOrderedEnumerable<>).Name) is null;
+                var lists = Of(taken.Views).Where(view => IsIterator(view.Value))
+                    .ToDictionary(view => view.Key, view => (object?)Items.Listed((IEnumerable)view.Value!));
+                return lists.Count == 0 ? taken : new(With(taken.Views, lists), taken.Caveats);
+            }
+
+            static object? Rebuilt(object views, Dictionary<string, object?> channels)
+            {
+                if (FieldsOf(views) is { } fields)
+                {
+                    var copy = Clone.Invoke(views, null);
+                    foreach (var field in fields) field.SetValue(copy, channels[NameOf(field)]);
+                    return copy;
+                }
+                if (views is not (IDictionary or IEnumerable<KeyValuePair<string, object?>>))
+                    return Exact.Element(channels).Deserialize(views.GetType(), Json);
+                var empty = Activator.CreateInstance(views.GetType());
+                foreach (var (name, view) in channels)
+                {
+                    if (empty is IDictionary<string, object?> pairs) pairs[name] = view;
+                    else ((IDictionary)empty!)[name] = view;
+                }
+                return empty;
+            }
+
+            static FieldInfo[]? FieldsOf(object? views) =>
+                views is null || Exact.Options.GetTypeInfo(views.GetType()).Kind != JsonTypeInfoKind.Object
+                    ? null
+                    : Fields.GetOrAdd(
+                        views.GetType(), type => Exact.Lineage(type).SelectMany(Exact.FieldsNotIgnored).ToArray());
+
+            static string NameOf(FieldInfo field) => JsonNamingPolicy.CamelCase.ConvertName(Exact.BareName(field));
+        }
+
+        /// <summary>Gives null where a game's own type cannot be built.</summary>
+        static object? IfPossible(Func<object?> build)
+        {
+            try
+            {
+                return build();
+            }
+            catch (Exception)
+            {
+                return null;
+            }
+        }
+
+        /// <summary>The items of a view that is a list or a string: a copy, as an engine may reuse it.</summary>
+        sealed class Items
+        {
+            readonly Type viewType;
+            readonly IList list;
+            /// <summary>Whether a converter made the items, which are then chars or JsonElements.</summary>
+            readonly bool isConverted;
+
+            Items(Type viewType, IList list, bool isConverted) =>
+                (this.viewType, this.list, this.isConverted) = (viewType, list, isConverted);
+
+            /// <summary>Null if it has none.</summary>
+            public static Items? Of(object? view)
+            {
+                if (view is null) return null;
+                var kind = view is string or Array
+                    ? JsonTypeInfoKind.Enumerable
+                    : Exact.Options.GetTypeInfo(view.GetType()).Kind;
+                var items = kind switch
+                {
+                    JsonTypeInfoKind.Enumerable when view is IEnumerable sequence => Listed(sequence),
+                    JsonTypeInfoKind.Object or JsonTypeInfoKind.Dictionary => null,
+                    _ when view is JsonObject or JsonElement { ValueKind: JsonValueKind.Object } => null,
+                    _ => (IList?)IfPossible(() => Converted(Exact.Element(view))),
+                };
+                var isConverted = kind == JsonTypeInfoKind.None || view is not IEnumerable;
+                return items is { Count: > 0 } ? new(view.GetType(), items, isConverted) : null;
+            }
+
+            public static IList Listed(IEnumerable sequence)
+            {
+                var faces = sequence.GetType().GetInterfaces();
+                var itemType = faces.FirstOrDefault(face => face.Name == typeof(IEnumerable<>).Name)
+                    ?.GenericTypeArguments[0];
+                var list = (IList)Activator.CreateInstance(typeof(List<>).MakeGenericType(itemType ?? typeof(object)))!;
+                foreach (var item in sequence) list.Add(item);
+                return list;
+            }
+
+            static IList? Converted(JsonElement json) => json.ValueKind switch
+            {
+                JsonValueKind.Array => json.EnumerateArray().ToList(),
+                JsonValueKind.String => json.GetString()!.ToList(),
+                _ => null,
+            };
+
+            public Items Then(Items? later)
+            {
+                if (later is null) return this;
+                var both = list.GetType() == later.list.GetType() ? list : list.Cast<object?>().ToList();
+                foreach (var item in later.list) both.Add(item);
+                return new(later.viewType, both, later.isConverted);
+            }
+
+            /// <summary>In the type that the engine gave, or else as a List.</summary>
+            public object AsView()
+            {
+                var isText = (isConverted || viewType == typeof(string)) && list is List<char>;
+                object plain = isText ? string.Concat(list.Cast<char>()) : list;
+                if (viewType.IsInstanceOfType(plain)) return plain;
+                // An iterator, or the like, was known to the game only by its interfaces.
+                if (!viewType.IsVisible && viewType.Name.StartsWith('<')) return plain;
+                object? Reread() => IfPossible(() => Exact.Element(plain).Deserialize(viewType, Json));
+                if (isConverted) return Reread() ?? plain;
+                return InOrder(Filled) ?? InOrder(() => Activator.CreateInstance(viewType, new object[] { list }))
+                    ?? InOrder(Extended) ?? plain;
+            }
+
+            object? InOrder(Func<object?> build) => IfPossible(() =>
+                build() is IEnumerable built && built.Cast<object?>().SequenceEqual(list.Cast<object?>())
+                    ? built
+                    : null);
+
+            object Filled()
+            {
+                if (viewType.IsArray)
+                {
+                    var array = Array.CreateInstance(viewType.GetElementType()!, list.Count);
+                    list.CopyTo(array, 0);
+                    return array;
+                }
+                var filled = (IList)Activator.CreateInstance(viewType)!;
+                foreach (var item in list) filled.Add(item);
+                return filled;
+            }
+
+            // The way to build an ImmutableArray or an ImmutableList.
+            object? Extended() => viewType.GetMethod("AddRange", new[] { list.GetType() })
+                ?.Invoke(viewType.GetField("Empty")?.GetValue(null), new object[] { list });
+        }
+
+        /// <summary>
+        /// A file of calls, which never throws: its first failure closes it. Nothing waits in a buffer, so a call that
+        /// kills the process is its last, unclosed line.
+        /// </summary>
         sealed class PlayLog : IDisposable
         {
             readonly string path;
-            readonly StringBuilder unwritten = new();
-            readonly Stopwatch sinceFlush = Stopwatch.StartNew();
             FileStream? file;
             bool isClosed;
 
             public PlayLog(string path)
             {
                 this.path = path;
+                Attempt(SetAside);
                 Attempt(() => file = new(path, FileMode.Create, FileAccess.Write, FileShare.Read, bufferSize: 1));
             }
 
-            /// <summary>Gives the start of a line, before the engine can change the parameters.</summary>
-            public string Request(string method, object parameters)
-            {
-                var request = $"{{\"method\":\"{method}\"";
-                Attempt(() => request += Encoded("params", parameters));
-                return request;
-            }
+            public void Begin(string method, Func<string> members) =>
+                Attempt(() => Write($"{{\"method\":\"{method}\",\"params\":{{{members()}}}"));
 
-            public void Append(string request, object? result, bool mayWait = false) => Attempt(() =>
+            public void End(Func<object?> resultOf) => Attempt(() =>
             {
-                // The line is whole even if its result cannot be written.
-                unwritten.Append(request).Append("}\n");
-                if (result is not null) unwritten.Insert(unwritten.Length - 2, Encoded("result", result));
-                if (!mayWait || unwritten.Length >= 65_536 || sinceFlush.ElapsedMilliseconds >= 1000) Flush();
+                var ending = "}\n";
+                try
+                {
+                    if (resultOf() is { } result) ending = $",\"result\":{Exact.Text(result)}}}\n";
+                }
+                finally // The line is whole even if its result cannot be written.
+                {
+                    Write(ending);
+                }
             });
 
             public void Attempt(Action action)
@@ -384,15 +605,28 @@ namespace EngineHarness
 
             public void Dispose() => Close(null);
 
-            static string Encoded(string name, object value) =>
-                $",\"{name}\":{JsonSerializer.Serialize(value, Exact.Options)}";
-
-            void Flush()
+            // Renames an earlier play.jsonl to the first of play.1.jsonl, play.2.jsonl and so on that is free.
+            void SetAside()
             {
-                var lines = Encoding.UTF8.GetBytes(unwritten.ToString());
-                unwritten.Clear();
-                sinceFlush.Restart();
-                file?.Write(lines);
+                if (new FileInfo(path) is not { Exists: true, Length: > 0 } earlier) return;
+                // A link has a length of its own, whatever it leads to.
+                if (earlier.Attributes.HasFlag(FileAttributes.ReparsePoint) && !LeadsToBytes()) return;
+                var extension = earlier.Name.LastIndexOf('.') > 0 ? earlier.Extension : "";
+                var stem = path.Substring(0, path.Length - extension.Length);
+                var names = Enumerable.Range(1, int.MaxValue).Select(number => $"{stem}.{number}{extension}");
+                File.Move(path, names.First(name => !File.Exists(name) && !Directory.Exists(name)));
+            }
+
+            bool LeadsToBytes()
+            {
+                using var target = new FileStream(path, FileMode.OpenOrCreate, FileAccess.Write, FileShare.ReadWrite);
+                return target.CanSeek && target.Length > 0;
+            }
+
+            void Write(string text)
+            {
+                file?.Write(Encoding.UTF8.GetBytes(text));
+                file?.Flush();
             }
 
             void Close(Exception? why)
@@ -401,7 +635,7 @@ namespace EngineHarness
                 isClosed = true;
                 try
                 {
-                    using (file) Flush();
+                    file?.Dispose();
                 }
                 catch (Exception fault)
                 {
@@ -453,7 +687,7 @@ namespace EngineHarness
             {
                 try
                 {
-                    return new Written { Text = JsonSerializer.Serialize(value, Exact.Options) };
+                    return new Written { Text = Exact.Text(value) };
                 }
                 catch (Exception fault)
                 {
@@ -466,6 +700,10 @@ namespace EngineHarness
         static class Exact
         {
             const long MaxExact = 1L << 53;
+            const int MaxDepth = 500;
+            const BindingFlags Declared =
+                BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
+            const string Copy = "copy what you want into an object of your own";
 
             public static JsonSerializerOptions Options { get; } = new(Kit.Json)
             {
@@ -494,8 +732,69 @@ namespace EngineHarness
                     new Writer<JsonElement>(WriteElement),
                     new Writer<JsonNode>(WriteNode),
                     new Writer<Written>((writer, json) => writer.WriteRawValue(json.Text, skipInputValidation: true)),
+#if !NET9_0_OR_GREATER
+                    new NestedCollections(),
+#endif
                 },
             };
+
+            /// <summary>Writes a value whole, or throws what would be lost and where.</summary>
+            public static string Text(object? value)
+            {
+                try
+                {
+                    return JsonSerializer.Serialize(value, Options);
+                }
+                catch (Exception fault) when (fault is NotSupportedException or JsonException)
+                {
+                    throw new NotSupportedException(Explain(fault, PathOfFault(value)));
+                }
+            }
+
+            public static JsonElement Element(object? value) => JsonSerializer.SerializeToElement(value, Options);
+
+            static string Explain(Exception fault, List<string> path)
+            {
+                var why = fault.GetBaseException().Message;
+                if (path.Count >= MaxDepth)
+                {
+                    // A cycle's path goes round and round. Keep the first round.
+                    bool Repeats(int end) => Enumerable.Range(0, end)
+                        .Any(start => path.Skip(end).SequenceEqual(path.Skip(start).Take(path.Count - end)));
+                    var shown = Enumerable.Range(1, path.Count / 2).Where(Repeats).DefaultIfEmpty(12).First();
+                    path = path.GetRange(0, shown);
+                    why = $"this is a cycle, or nests over {MaxDepth} levels deep; mark the way back [JsonIgnore]";
+                }
+                else if (!why.Contains("; "))
+                {
+                    why = $"{Regex.Replace(why, @"\.?( Path: \$.*)?$", "")}; mark it [JsonIgnore], or {Copy}";
+                }
+                return path.Count == 0 ? why : $"/{string.Join("/", path)}: {why}";
+            }
+
+            // The serializer's own path has no keys and no indexes, so write the value again, and see where it stops.
+            static List<string> PathOfFault(object? value)
+            {
+                using var text = new MemoryStream();
+                var writer = new Utf8JsonWriter(text, new() { MaxDepth = Options.MaxDepth });
+                IfPossible(() => { Write(writer, value); return null; });
+                writer.Flush();
+                text.WriteByte((byte)' '); // So that a last number counts as finished.
+                var state = new JsonReaderState(new() { MaxDepth = Options.MaxDepth + 1 });
+                var reader = new Utf8JsonReader(text.ToArray(), isFinalBlock: false, state);
+                // For each open level: a list's index, or an object's key, which is null between members.
+                var steps = new List<object?>();
+                while (reader.Read())
+                {
+                    var token = reader.TokenType;
+                    if (token is JsonTokenType.EndArray or JsonTokenType.EndObject) steps.RemoveAt(steps.Count - 1);
+                    if (token is JsonTokenType.StartArray) steps.Add(0);
+                    else if (token is JsonTokenType.StartObject) steps.Add(null);
+                    else if (token is JsonTokenType.PropertyName) steps[^1] = reader.GetString();
+                    else if (steps.Count > 0) steps[^1] = (steps[^1] as int?) + 1;
+                }
+                return steps.Where(step => step is not null).Select(step => $"{step}").ToList();
+            }
 
             static void Write(Utf8JsonWriter writer, object? value) => JsonSerializer.Serialize(writer, value, Options);
 
@@ -574,21 +873,23 @@ namespace EngineHarness
             });
 
             // What a field shares with its property: hp, _hp, m_Hp and the compiler's <Hp>… all back Hp.
-            static string BareName(MemberInfo member) => Regex.Replace(member.Name, "^(<|m?_)|>.*", "");
+            public static string BareName(MemberInfo member) => Regex.Replace(member.Name, "^(<|m?_)|>.*", "");
 
             static bool SameName(MemberInfo one, MemberInfo other) =>
                 BareName(one).Equals(BareName(other), StringComparison.OrdinalIgnoreCase);
 
-            static IEnumerable<Type> Lineage(Type? type) =>
+            public static IEnumerable<Type> Lineage(Type? type) =>
                 type is null ? Type.EmptyTypes : Lineage(type.BaseType).Prepend(type);
 
-            static IEnumerable<FieldInfo> FieldsNotIgnored(Type type)
+            public static IEnumerable<FieldInfo> FieldsNotIgnored(Type type)
             {
-                const BindingFlags Own =
-                    BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
-                var ignored = type.GetMembers(Own).Where(member => member.IsDefined(typeof(JsonIgnoreAttribute)));
-                return type.GetFields(Own).Where(field => !ignored.Any(member => SameName(member, field)));
+                var ignored = type.GetMembers(Declared).Where(member => member.IsDefined(typeof(JsonIgnoreAttribute)));
+                return type.GetFields(Declared).Where(field => !ignored.Any(member => SameName(member, field)));
             }
+
+            static bool BacksOverride(FieldInfo field) => field.DeclaringType!.GetProperties().Any(property =>
+                SameName(property, field) && property.GetMethod?.GetBaseDefinition().DeclaringType is { } first
+                && first != field.DeclaringType && property.DeclaringType == field.DeclaringType);
 
             static void RefuseToDropFields(JsonTypeInfo contract)
             {
@@ -600,16 +901,21 @@ namespace EngineHarness
                 var hidden = Lineage(declared).SelectMany(FieldsNotIgnored)
                     .Where(field => !field.IsPublic && !members.Any(member => SameName(member.Info, field)))
                     .Select(BareName).FirstOrDefault();
+                var shadowed = Lineage(declared).SelectMany(FieldsNotIgnored).Where(field => !BacksOverride(field))
+                    .GroupBy(BareName).FirstOrDefault(fields =>
+                        fields.Count() > Math.Max(1, members.Count(member => SameName(member.Info, fields.First()))));
                 contract.OnSerializing = value =>
                 {
-                    // The serializer adds the path to this type of exception.
                     if (value.GetType() != declared)
                         throw new NotSupportedException(
                             $"This {value.GetType().Name} would be written as the base type {declared.Name}, "
                             + "without its own fields; declare it as object, or add [JsonDerivedType].");
                     if (hidden is not null)
                         throw new NotSupportedException($"The field {hidden} of {declared.Name} is not public; mark it "
-                            + "[JsonInclude] or [JsonIgnore], or copy what you want into an object of your own.");
+                            + $"[JsonInclude] or [JsonIgnore], or {Copy}.");
+                    if (shadowed is not null)
+                        throw new NotSupportedException($"The field {shadowed.Key} of {declared.Name} would be lost, "
+                            + "as a subclass has one of that name; rename either.");
                     ownCallback?.Invoke(value);
                 };
             }
@@ -619,11 +925,11 @@ namespace EngineHarness
             {
                 var isCollection = contract.Kind is JsonTypeInfoKind.Enumerable or JsonTypeInfoKind.Dictionary;
 #if NET9_0_OR_GREATER
-                if (isCollection) contract.OnSerializing += value => CheckCollection(value.GetType());
+                if (isCollection) contract.OnSerializing += CheckCollection;
 #else
                 // System.Text.Json 8 has no callback for a collection, so check its declared type,
                 // and each member that holds one.
-                if (isCollection) CheckCollection(contract.Type);
+                if (isCollection) CheckCollectionType(contract.Type);
                 foreach (var member in contract.Properties)
                 {
                     if (member.Get is not { } get || member.CustomConverter is not null) continue;
@@ -632,7 +938,7 @@ namespace EngineHarness
                     {
                         var value = get(owner);
                         if (value is not null && Options.GetTypeInfo(member.PropertyType).Kind != JsonTypeInfoKind.None)
-                            CheckCollection(value.GetType());
+                            CheckCollection(value);
                         return value;
                     };
                 }
@@ -641,32 +947,76 @@ namespace EngineHarness
 
             static readonly ConcurrentDictionary<Type, string?> FieldsBesideItems = new();
 
-            static void CheckCollection(Type type)
+#if !NET9_0_OR_GREATER
+            /// <summary>Writes inner collections as objects, so that each is checked as its real type.</summary>
+            sealed class NestedCollections : JsonConverterFactory
+            {
+                public override bool CanConvert(Type type)
+                {
+                    if (IsOwn(type) || !HoldsItems(type) || !(type.IsSZArray || type.IsGenericType)) return false;
+                    var parts = type.IsSZArray ? new[] { type.GetElementType()! } : type.GenericTypeArguments;
+                    // Keys that are objects may be written alike.
+                    return (typeof(IDictionary).IsAssignableFrom(type) && parts[0] == typeof(object))
+                        || (!parts[^1].IsSealed && HoldsItems(parts[^1]) && parts[^1] != typeof(JsonNode));
+                }
+
+                public override JsonConverter? CreateConverter(Type type, JsonSerializerOptions options) =>
+                    (JsonConverter?)Activator.CreateInstance(typeof(Nested<>).MakeGenericType(type));
+            }
+
+            sealed class Nested<T> : Writer<T> where T : IEnumerable
+            {
+                public Nested() : base(WriteItems) { }
+
+                public override bool CanConvert(Type type) => type == typeof(T);
+
+                static void WriteItems(Utf8JsonWriter writer, T items)
+                {
+                    CheckCollection(items);
+                    if (IsOwn(items.GetType())) Exact.Write(writer, items);
+                    else if (items is IDictionary entries) JsonSerializer.Serialize(writer, entries, Options);
+                    else JsonSerializer.Serialize<IEnumerable>(writer, items, Options);
+                }
+            }
+#endif
+
+            static void CheckCollection(object items)
+            {
+                CheckCollectionType(items.GetType());
+                if (items is not IDictionary { Keys: IEnumerable<object> keys and not IEnumerable<string> }) return;
+                var names = keys.Select(key => Convert.ToString(key, CultureInfo.InvariantCulture));
+                if (keys.Select(key => key.GetType()).Distinct().Count() > 1
+                    && names.GroupBy(name => name).FirstOrDefault(alike => alike.Count() > 1) is { } twice)
+                    throw new NotSupportedException($"Two keys are both written \"{twice.Key}\"; give them one type.");
+            }
+
+            static void CheckCollectionType(Type type)
             {
                 if (FieldsBesideItems.GetOrAdd(type, FieldBesideItems) is { } field)
                     throw new NotSupportedException(
                         $"The field {field} of {type.Name} would be lost, as a collection is written as its items; "
-                        + "mark it [JsonIgnore], or copy what you want into an object of your own.");
+                        + $"mark it [JsonIgnore], or {Copy}.");
             }
+
+            static bool IsOwn(Type type) =>
+                !$"{type.Namespace}.".StartsWith("System.", StringComparison.Ordinal)
+                && !type.IsDefined(typeof(CompilerGeneratedAttribute)) && !type.Name.StartsWith('<');
+
+            static bool HoldsItems(Type type) => type != typeof(string) && typeof(IEnumerable).IsAssignableFrom(type);
 
             static string? FieldBesideItems(Type type)
             {
                 if (type.GetInterfaces().Append(type).Any(face => face.Name == typeof(IGrouping<,>).Name)) return "Key";
-                static bool IsOwn(Type type) =>
-                    !$"{type.Namespace}.".StartsWith("System.", StringComparison.Ordinal)
-                    && !type.IsDefined(typeof(CompilerGeneratedAttribute));
-                static bool HoldsItems(Type type) =>
-                    type != typeof(string) && typeof(IEnumerable).IsAssignableFrom(type);
-                var fields = Lineage(type).Where(IsOwn).Reverse().SelectMany(FieldsNotIgnored)
+                var own = Lineage(type).Where(IsOwn).ToList();
+                var fields = own.SelectMany(FieldsNotIgnored)
                     .Where(field => !typeof(Delegate).IsAssignableFrom(field.FieldType)).ToList();
                 if (!Lineage(type).Any(ancestor => !IsOwn(ancestor) && HoldsItems(ancestor)))
                 {
-                    // A collection written from scratch keeps its items in one field, and its workings in private ones.
-                    var storage = fields.Find(field => HoldsItems(field.FieldType));
-                    var shown = type.GetProperties()
-                        .Where(property => property.Name is not ("Count" or "Length" or "Capacity"));
-                    fields.RemoveAll(field =>
-                        field == storage || !(field.IsPublic || shown.Any(one => SameName(one, field))));
+                    // It is written from scratch. Its items show its count, and its storage if it has but one.
+                    var stores = own.SelectMany(one => one.GetFields(Declared))
+                        .Where(field => HoldsItems(field.FieldType));
+                    if (stores.Count() == 1) fields.Remove(stores.First());
+                    fields.RemoveAll(field => BareName(field).ToLowerInvariant() is "count" or "length" or "size");
                 }
                 return fields.Select(BareName).FirstOrDefault();
             }
