@@ -15,33 +15,44 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.lang.StackWalker.StackFrame;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.Socket;
 import java.nio.Buffer;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.Spliterator;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.BaseStream;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.core.Base64Variant;
 import tools.jackson.core.JacksonException;
@@ -69,7 +80,9 @@ import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.TypeSerializer;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.ser.BeanPropertyWriter;
 import tools.jackson.databind.ser.ValueSerializerModifier;
 import tools.jackson.databind.ser.bean.BeanSerializerBase;
@@ -347,15 +360,20 @@ public final class Kit {
   }
 
   /**
-   * Wraps an engine, for a game to call in its place, and writes each call to a play log. The views
-   * are written after a start and then every so many steps, which drains the streams; 0 is never.
-   * If the log cannot be written, it says so on stderr and the game goes on.
+   * Wraps an engine, for a game to call in its place, and writes each call to a play log. It looks
+   * at the views after a start and then every so many steps, just before the game's next call; 0 is
+   * never. What that drains from a stream is handed to the game at its own next checkpoint. An
+   * earlier log is set aside. If the log cannot be written, it says so on stderr and the game goes
+   * on.
    */
   public static final class Recorder implements Engine, AutoCloseable {
     private final Engine engine;
     private final PlayLog log;
     private final int every;
+    private final Map<Object, Boolean> isStream = new HashMap<>();
+    private final Map<Object, Items> held = new LinkedHashMap<>();
     private long stepsSinceViews;
+    private boolean isLookDue;
 
     /** Writes the views every 60 steps. */
     public Recorder(Engine engine, Path path) {
@@ -392,7 +410,7 @@ public final class Kit {
     public void newGame(JsonNode options) {
       var given = orEmpty(options);
       call("newGame", members("options", given), () -> engine.newGame(given));
-      writeViews();
+      started();
     }
 
     @Override
@@ -400,7 +418,7 @@ public final class Kit {
       var given = orEmpty(options);
       var params = members("data", base64(data), "name", name, "options", given);
       call("load", params, () -> engine.load(data, name, given));
-      writeViews();
+      started();
     }
 
     @Override
@@ -419,22 +437,21 @@ public final class Kit {
       var given = Objects.requireNonNullElse(input, MissingNode.getInstance());
       var params = members("dt", dt, "times", 1, "input", given.isMissingNode() ? null : given);
       call("tick", params, () -> engine.tick(dt, given));
-      if (++stepsSinceViews >= every) {
-        writeViews();
-      }
+      isLookDue |= ++stepsSinceViews >= every;
     }
 
     @Override
     public Checkpoint checkpoint() {
-      var request = log.request("checkpoint", members());
-      stepsSinceViews = 0;
-      Checkpoint taken = null;
-      try {
-        taken = engine.checkpoint();
+      var taken = loggedCheckpoint();
+      if (held.isEmpty()) {
         return taken;
-      } finally {
-        log.append(request, taken == null ? null : asResult(taken), false);
       }
+      var channels = Channels.of(taken.views());
+      held.forEach(
+          (channel, items) ->
+              channels.put(channel, items.then(Items.of(channels.get(channel))).asView()));
+      held.clear();
+      return new Checkpoint(Channels.like(taken.views(), channels), taken.caveats());
     }
 
     @Override
@@ -450,9 +467,8 @@ public final class Kit {
     /** Writes the last views, and closes the log. Later calls only reach the engine. */
     @Override
     public void close() {
-      if (stepsSinceViews > 0) {
-        writeViews();
-      }
+      isLookDue |= stepsSinceViews > 0;
+      lookIfDue();
       log.close(null);
     }
 
@@ -461,34 +477,236 @@ public final class Kit {
     }
 
     private void call(String method, Object params, Runnable action) {
-      var request = log.request(method, params);
+      lookIfDue();
+      log.begin(method, params);
       try {
         action.run();
       } catch (Throwable fault) {
-        log.append(request, fault instanceof Refusal refusal ? asResult(refusal) : null, false);
+        log.end(fault instanceof Refusal refusal ? asResult(refusal) : null);
         throw fault;
       }
-      var isStep = method.equals("tick");
-      log.append(request, isStep ? null : members("ok", true), isStep);
+      log.end(method.equals("tick") ? null : members("ok", true));
     }
 
-    private void writeViews() {
-      if (every > 0) {
-        log.attempt(this::checkpoint);
+    private void started() {
+      held.clear();
+      isLookDue = true;
+    }
+
+    private Checkpoint loggedCheckpoint() {
+      stepsSinceViews = 0;
+      isLookDue = false;
+      log.begin("checkpoint", members());
+      Checkpoint taken = null;
+      try {
+        taken = engine.checkpoint();
+        return taken;
+      } finally {
+        log.end(taken == null ? null : asResult(taken));
+      }
+    }
+
+    /** A fault in the recorder's own look stops the recording, and is not the game's. */
+    private void lookIfDue() {
+      if (isLookDue && every > 0) {
+        log.attempt(this::look);
+      }
+    }
+
+    private void look() {
+      var unknown = new LinkedHashMap<Object, Items>();
+      for (var view : Channels.of(loggedCheckpoint().views()).entrySet()) {
+        var channel = view.getKey();
+        var items = isStream.getOrDefault(channel, true) ? Items.of(view.getValue()) : null;
+        if (items != null) {
+          (isStream.containsKey(channel) ? held : unknown).merge(channel, items, Items::then);
+        }
+      }
+      if (!unknown.isEmpty()) {
+        var again = Channels.of(engine.checkpoint().views());
+        unknown
+            .keySet()
+            .forEach(channel -> isStream.put(channel, Items.of(again.get(channel)) == null));
+        unknown.keySet().removeIf(channel -> !isStream.get(channel));
+        held.putAll(unknown);
       }
     }
   }
 
-  /** A file of whole lines, which never throws: its first failure closes it. */
-  private static final class PlayLog {
-    private static final int MAX_UNWRITTEN = 65_536;
-    private static final long MAX_WAIT_NANOS = 1_000_000_000;
+  /** Gives nothing where a game's own type cannot be built. */
+  private static Optional<Object> ifPossible(Callable<Object> build) {
+    try {
+      return Optional.ofNullable(build.call());
+    } catch (Exception fault) {
+      return Optional.empty();
+    }
+  }
 
+  private static Object construct(Constructor<?> constructor, Object... arguments)
+      throws ReflectiveOperationException {
+    constructor.trySetAccessible();
+    return constructor.newInstance(arguments);
+  }
+
+  /**
+   * Takes a checkpoint's views apart by channel, and puts them together again in their own type.
+   */
+  private static final class Channels {
+    static Map<Object, Object> of(Object views) {
+      var channels = new LinkedHashMap<Object, Object>();
+      if (views instanceof Map<?, ?> entries) {
+        channels.putAll(entries);
+      } else if (views instanceof JsonNode node) {
+        node.properties().forEach(member -> channels.put(member.getKey(), member.getValue()));
+      } else if (views != null) {
+        for (var field : fieldsOf(views).filter(Losses::holdsState).toList()) {
+          channels.put(field.getName(), ifPossible(() -> field.get(views)).orElse(null));
+        }
+      }
+      return channels;
+    }
+
+    static Object like(Object views, Map<Object, Object> channels) {
+      return ifPossible(() -> rebuilt(views, channels)).orElse(channels);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static Object rebuilt(Object views, Map<Object, Object> channels)
+        throws ReflectiveOperationException {
+      var type = views.getClass();
+      if (views instanceof Map) {
+        var copy = (Map<Object, Object>) construct(type.getDeclaredConstructor());
+        copy.putAll(channels);
+        return copy;
+      }
+      if (views instanceof ObjectNode node) {
+        var copy = node.objectNode();
+        channels.forEach((name, view) -> copy.set((String) name, (JsonNode) view));
+        return copy;
+      }
+      var values = new LinkedHashMap<Field, Object>();
+      for (var field : fieldsOf(views).toList()) {
+        values.put(
+            field, Losses.holdsState(field) ? channels.get(field.getName()) : field.get(views));
+      }
+      if (type.isRecord()) {
+        var parts = type.getRecordComponents();
+        var types = Stream.of(parts).map(RecordComponent::getType).toArray(Class<?>[]::new);
+        var arguments = new ArrayList<>();
+        for (var part : parts) {
+          arguments.add(values.get(type.getDeclaredField(part.getName())));
+        }
+        return construct(type.getDeclaredConstructor(types), arguments.toArray());
+      }
+      var copy = blank(type);
+      for (var value : values.entrySet()) {
+        value.getKey().set(copy, value.getValue());
+      }
+      return copy;
+    }
+
+    /** Runs none of the class's constructors, as Java's own deserialization does not. */
+    private static Object blank(Class<?> type) throws ReflectiveOperationException {
+      var factories = Class.forName("sun.reflect.ReflectionFactory");
+      var factory = factories.getMethod("getReflectionFactory").invoke(null);
+      var maker =
+          factories.getMethod("newConstructorForSerialization", Class.class, Constructor.class);
+      return construct((Constructor<?>) maker.invoke(factory, type, Object.class.getConstructor()));
+    }
+
+    private static Stream<Field> fieldsOf(Object views) {
+      return Losses.ownFields(views.getClass()).filter(Field::trySetAccessible);
+    }
+  }
+
+  /**
+   * A copy of the items of a view that is written as a list or a string, as an engine may reuse it.
+   */
+  private record Items(Class<?> viewType, List<Object> list, boolean isText) {
+    /** So that an object's JSON is not made again at every look, only to see that it is no list. */
+    private static final Set<Class<?>> WRITTEN_AS_OBJECTS = ConcurrentHashMap.newKeySet();
+
+    /** Null if it has none. */
+    static Items of(Object view) {
+      if (view == null || view instanceof Map || view instanceof ObjectNode) {
+        return null;
+      }
+      var type = view.getClass();
+      var list = new ArrayList<>();
+      var plain = isPlain(type) ? view : ifPossible(() -> written(view)).orElse(null);
+      if (plain instanceof CharSequence text) {
+        if (!text.isEmpty()) {
+          list.add(text.toString());
+        }
+      } else if (plain instanceof Iterable<?> items) {
+        items.forEach(list::add);
+      } else if (type.isArray()) {
+        IntStream.range(0, Array.getLength(view))
+            .forEach(index -> list.add(Array.get(view, index)));
+      }
+      return list.isEmpty() ? null : new Items(type, list, plain instanceof CharSequence);
+    }
+
+    private static boolean isPlain(Class<?> type) {
+      return type.isArray()
+          || Stream.of(CharSequence.class, Collection.class, ArrayNode.class)
+              .anyMatch(kind -> kind.isAssignableFrom(type));
+    }
+
+    private static Object written(Object view) {
+      if (WRITTEN_AS_OBJECTS.contains(view.getClass())) {
+        return null;
+      }
+      var node = json().readTree(Json.exact(view));
+      if (node.isObject() && !isOfJdk(view.getClass())) {
+        WRITTEN_AS_OBJECTS.add(view.getClass());
+      }
+      return node.isArray() ? node : node.stringValue(null);
+    }
+
+    Items then(Items later) {
+      if (later == null) {
+        return this;
+      }
+      list.addAll(later.list);
+      return new Items(later.viewType, list, later.isText);
+    }
+
+    /** In the type that the engine gave, or else as a string, a set or a list. */
+    Object asView() {
+      Object plain =
+          isText
+              ? list.stream().map(String::valueOf).collect(Collectors.joining())
+              : Set.class.isAssignableFrom(viewType) && Set.copyOf(list).size() == list.size()
+                  ? new LinkedHashSet<>(list)
+                  : list;
+      return viewType.isInstance(plain) ? plain : ifPossible(() -> rebuilt(plain)).orElse(plain);
+    }
+
+    @SuppressWarnings("unchecked")
+    private Object rebuilt(Object plain) throws ReflectiveOperationException {
+      if (viewType.isArray()) {
+        var array = Array.newInstance(viewType.getComponentType(), list.size());
+        IntStream.range(0, list.size()).forEach(index -> Array.set(array, index, list.get(index)));
+        return array;
+      }
+      if (!Collection.class.isAssignableFrom(viewType)) {
+        return json().convertValue(plain, viewType);
+      }
+      var items = (Collection<Object>) construct(viewType.getDeclaredConstructor());
+      items.addAll(list);
+      return new ArrayList<>(items).equals(list) ? items : null;
+    }
+  }
+
+  /**
+   * A file of calls, which never throws: its first failure closes it. Nothing waits in a buffer, so
+   * a call that kills the process is its last, unclosed line.
+   */
+  private static final class PlayLog {
     private final Path path;
-    private final StringBuilder unwritten = new StringBuilder();
     private OutputStream file = OutputStream.nullOutputStream();
     private boolean isClosed;
-    private long flushedAt = System.nanoTime();
 
     private interface Action {
       void run() throws IOException;
@@ -496,28 +714,41 @@ public final class Kit {
 
     PlayLog(Path path) {
       this.path = path;
+      attempt(this::setAside);
       attempt(() -> file = new FileOutputStream(path.toFile()));
     }
 
-    /** Gives the start of a line, before the engine can change the params. */
-    String request(String method, Object params) {
-      var request = new StringBuilder("{\"method\":\"" + method + "\",\"params\":");
-      attempt(() -> request.append(Json.exact(params)));
-      return request.toString();
+    /**
+     * Renames an earlier play.jsonl to the first free one of play.1.jsonl, play.2.jsonl and so on.
+     */
+    private void setAside() throws IOException {
+      if (!Files.isRegularFile(path) || Files.size(path) == 0) {
+        return;
+      }
+      var name = path.getFileName().toString();
+      var dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
+      for (var number = 1; ; number++) {
+        var aside =
+            path.resolveSibling(name.substring(0, dot) + "." + number + name.substring(dot));
+        if (!Files.exists(aside, LinkOption.NOFOLLOW_LINKS)) {
+          Files.move(path, aside);
+          return;
+        }
+      }
     }
 
-    void append(String request, Object result, boolean mayWait) {
+    void begin(String method, Object params) {
+      attempt(() -> write("{\"method\":\"" + method + "\",\"params\":" + Json.asGiven(params)));
+    }
+
+    void end(Object result) {
       attempt(
           () -> {
-            unwritten.append(request);
+            var member = "";
             try {
-              unwritten.append(result == null ? "" : ",\"result\":" + Json.exact(result));
-            } finally {
-              unwritten.append("}\n");
-            }
-            var isDue = System.nanoTime() - flushedAt >= MAX_WAIT_NANOS;
-            if (!mayWait || isDue || unwritten.length() >= MAX_UNWRITTEN) {
-              flushTo(file);
+              member = result == null ? "" : ",\"result\":" + Json.exact(result);
+            } finally { // The line is whole even if its result cannot be written.
+              write(member + "}\n");
             }
           });
     }
@@ -537,8 +768,8 @@ public final class Kit {
         return;
       }
       isClosed = true;
-      try (var closing = file) {
-        flushTo(closing);
+      try {
+        file.close();
       } catch (IOException fault) {
         why = Objects.requireNonNullElse(why, fault);
       }
@@ -547,11 +778,8 @@ public final class Kit {
       }
     }
 
-    private void flushTo(OutputStream target) throws IOException {
-      var lines = unwritten.toString().getBytes(UTF_8);
-      unwritten.setLength(0);
-      flushedAt = System.nanoTime();
-      target.write(lines);
+    private void write(String text) throws IOException {
+      file.write(text.getBytes(UTF_8));
     }
   }
 
@@ -625,11 +853,19 @@ public final class Kit {
 
     static final JsonMapper PLAIN = mapper(factory()).build();
 
-    private static final JsonMapper EXACT =
-        mapper(factory().addDecorator((factory, generator) -> new ExactNumbers(generator)))
-            .addModule(new SimpleModule().setSerializerModifier(new LossChecks()))
-            .enable(StreamWriteFeature.STRICT_DUPLICATE_DETECTION)
-            .build();
+    private static final JsonMapper EXACT = checking(ExactNumbers::new);
+
+    /** A class of its own, so that only a recorder pays to start it. */
+    private static final class Params {
+      static final JsonMapper AS_GIVEN = checking(GivenNumbers::new);
+    }
+
+    private static JsonMapper checking(Function<JsonGenerator, JsonGenerator> numbers) {
+      return mapper(factory().addDecorator((factory, generator) -> numbers.apply(generator)))
+          .addModule(new SimpleModule().setSerializerModifier(new LossChecks()))
+          .enable(StreamWriteFeature.STRICT_DUPLICATE_DETECTION)
+          .build();
+    }
 
     private static JsonFactoryBuilder factory() {
       return JsonFactory.builder()
@@ -663,22 +899,85 @@ public final class Kit {
 
     /** Writes a value whole, or says what would be lost and where. */
     static String exact(Object value) {
+      return write(EXACT, value);
+    }
+
+    /** The same, for what the engine is given, in which no number becomes a string. */
+    static String asGiven(Object params) {
+      return write(Params.AS_GIVEN, params);
+    }
+
+    private static String write(JsonMapper mapper, Object value) {
       try {
-        return EXACT.writeValueAsString(value);
+        return mapper.writeValueAsString(value);
       } catch (JacksonException fault) {
         var path =
             fault.getPath().stream()
-                .limit(MAX_SHOWN_DEPTH)
-                .map(step -> "/" + Objects.toString(step.getPropertyName(), "" + step.getIndex()))
-                .collect(Collectors.joining());
-        if (fault instanceof StreamConstraintsException) {
-          // Jackson keeps only the end of so long a path.
-          throw new IllegalArgumentException(
-              "..." + path + ": this is a cycle, or nests too deeply; mark the way back transient");
-        }
+                .map(step -> Objects.toString(step.getPropertyName(), "" + step.getIndex()))
+                .toList();
         var why = fault.getOriginalMessage();
-        throw new IllegalArgumentException(path.isEmpty() ? why : path + ": " + why);
+        if (fault instanceof StreamConstraintsException) {
+          path = firstRound(pathOfFault(mapper, value));
+          why = "this is a cycle, or nests too deeply; mark the way back transient";
+        } else if (why.startsWith("Direct self-reference")) {
+          why = "this is a cycle; mark the way back transient";
+        } else if (why.startsWith(Losses.OF_KEY)) {
+          path = path.subList(0, path.size() - 1); // The key itself is no place.
+        } else if (why.startsWith("Duplicate")) {
+          path = pathOfFault(mapper, value);
+          path = path.subList(0, Math.max(0, path.size() - 1));
+          why += "; give the keys one type, or rename one";
+        }
+        throw new IllegalArgumentException(
+            path.isEmpty() ? why : "/" + String.join("/", path) + ": " + why);
       }
+    }
+
+    /**
+     * Jackson keeps only the end of a long path, so write the value again, and see where it stops.
+     */
+    private static List<String> pathOfFault(JsonMapper mapper, Object value) {
+      var out = mapper.createGenerator(Writer.nullWriter());
+      ifPossible(() -> out.writePOJO(value));
+      var path = new ArrayList<String>();
+      for (var level = out.streamWriteContext(); !level.inRoot(); level = level.getParent()) {
+        if (level.hasPathSegment()) {
+          path.add(0, level.inArray() ? "" + level.getCurrentIndex() : level.currentName());
+        }
+      }
+      return path;
+    }
+
+    /** A cycle's path goes round and round. */
+    private static List<String> firstRound(List<String> path) {
+      for (var end = 1; end < path.size() / 2; end++) {
+        var rest = path.subList(end, path.size());
+        for (var start = 0; start < end; start++) {
+          if (rest.equals(path.subList(start, start + rest.size()))) {
+            return path.subList(0, end);
+          }
+        }
+      }
+      return path.subList(0, Math.min(path.size(), MAX_SHOWN_DEPTH));
+    }
+  }
+
+  /** Writes NaN and the infinities as bare tokens. */
+  private static final class GivenNumbers extends JsonGeneratorDelegate {
+    GivenNumbers(JsonGenerator generator) {
+      super(generator, false);
+    }
+
+    @Override
+    public JsonGenerator writeNumber(float value) {
+      return writeNumber((double) value);
+    }
+
+    @Override
+    public JsonGenerator writeNumber(double value) {
+      return Double.isFinite(value)
+          ? super.writeNumber(value)
+          : writeRawValue(Double.toString(value));
     }
   }
 
@@ -769,6 +1068,9 @@ public final class Kit {
       if (choseItsForm) {
         return stock;
       }
+      if (type == Optional.class) {
+        return new Checked(stock, Losses::ofOptional);
+      }
       var goesByFields =
           stock instanceof BeanSerializerBase || stock instanceof ToEmptyObjectSerializer;
       var loss =
@@ -840,6 +1142,7 @@ public final class Kit {
 
   /** What writing a value would lose, in words that say what to do about it. */
   private static final class Losses {
+    static final String OF_KEY = "a key of type ";
     private static final String COPY = "copy what you want into a record, a list or a map";
     private static final Map<Class<?>, Optional<String>> BESIDE_ITEMS = new ConcurrentHashMap<>();
 
@@ -886,6 +1189,12 @@ public final class Kit {
           .map(field -> lost(field, type, "it is written as its base type; " + COPY));
     }
 
+    static Optional<String> ofOptional(Object value) {
+      return Optional.of(Optional.empty()).equals(value)
+          ? Optional.of("this Optional would be written as null, like an empty one; use a record")
+          : Optional.empty();
+    }
+
     /** For a collection or a map. A map's order is no matter, as the harness sorts keys. */
     static Optional<String> ofItems(Object value) {
       if (value instanceof Collection<?> items && !hasOrder(items)) {
@@ -905,8 +1214,7 @@ public final class Kit {
               || key instanceof UUID;
       return isPlain
           ? Optional.empty()
-          : Optional.of(
-              "a key of type " + nameOf(key.getClass()) + " has no JSON form; make it a string");
+          : Optional.of(OF_KEY + nameOf(key.getClass()) + " has no JSON form; make it a string");
     }
 
     /** The class of the JDK, if any, whose hidden fields are part of this type. */
@@ -932,12 +1240,14 @@ public final class Kit {
                   one ->
                       isOfJdk(one) && holdsItems(one) && !Modifier.isAbstract(one.getModifiers()));
       if (isFromScratch) {
-        // It keeps its items in one field, and its workings in others that it does not show.
-        var storage =
-            ownFields(type)
-                .filter(field -> holdsItems(field.getType()))
-                .reduce((sub, base) -> base);
-        fields = fields.filter(field -> !storage.equals(Optional.of(field)) && isShown(field));
+        // Its items show its count, and its storage if it has but one.
+        var stores = ownFields(type).filter(field -> holdsItems(field.getType())).toList();
+        fields =
+            fields.filter(
+                field ->
+                    !stores.equals(List.of(field))
+                        && !field.getName().matches("count|length|size")
+                        && !field.getDeclaringClass().getName().startsWith("kotlin."));
       }
       return fields
           .filter(field -> !field.isSynthetic())
@@ -949,16 +1259,6 @@ public final class Kit {
       return type.isArray()
           || Iterable.class.isAssignableFrom(type)
           || Map.class.isAssignableFrom(type);
-    }
-
-    private static boolean isShown(Field field) {
-      var name = field.getName();
-      var getters = List.of(name, "get" + name, "is" + name);
-      var hasGetter =
-          Stream.of(field.getDeclaringClass().getDeclaredMethods())
-              .filter(method -> method.getParameterCount() == 0)
-              .anyMatch(method -> getters.stream().anyMatch(method.getName()::equalsIgnoreCase));
-      return !name.equals("size") && (hasGetter || !Modifier.isPrivate(field.getModifiers()));
     }
 
     /** Not so for the link to an outer instance, or for a field that is marked as left out. */

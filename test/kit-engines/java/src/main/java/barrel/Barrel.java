@@ -1,5 +1,6 @@
 package barrel;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -32,8 +33,11 @@ import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.Scanner;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -47,6 +51,10 @@ final class Barrel implements Kit.Engine {
   private final List<JsonNode> inputs = new ArrayList<>();
   private byte[] loaded;
   private Object extra;
+  private final List<String> events = new ArrayList<>();
+  private final List<String> drained = new ArrayList<>();
+  private int looks;
+  private boolean hangsInCheckpoint;
 
   public static void main(String[] args) {
     // Its digits are not ASCII.
@@ -61,7 +69,92 @@ final class Barrel implements Kit.Engine {
         args.length == 1
             ? new Kit.Recorder(new Barrel(), log)
             : new Kit.Recorder(new Barrel(), log, Integer.parseInt(args[1]))) {
-      Kit.serve(recorder);
+      if (args.length > 2) {
+        playOddly(recorder);
+        Chatty.compareTypes(Path.of(log + ".types"));
+      } else {
+        Kit.serve(recorder);
+      }
+    }
+  }
+
+  private static void playOddly(Kit.Engine game) {
+    game.newGame(Kit.json().createObjectNode().put("seed", 1));
+    var args = Kit.json().createObjectNode();
+    var text = args.putArray("text").add(Double.NaN).add(Float.POSITIVE_INFINITY);
+    text.add(Double.NEGATIVE_INFINITY).add("NaN");
+    game.command("scribble", args);
+    game.tick(Double.NaN, Kit.json().createArrayNode().add(Double.NEGATIVE_INFINITY));
+  }
+
+  /** Has a stream of each type that the recorder must hand back as it is. */
+  record Chatty(Function<List<Integer>, Object> viewsOf, List<Integer> steps)
+      implements Kit.Engine {
+    record Log(@JsonValue List<Integer> steps) {
+      @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+      Log {}
+    }
+
+    record Views(
+        List<Integer> list, int[] array, ArrayDeque<Integer> queue, StringBuilder text, Log own) {}
+
+    static final class Plain {
+      private final List<Integer> steps;
+
+      Plain(List<Integer> steps) {
+        this.steps = steps;
+      }
+    }
+
+    static void compareTypes(Path path) {
+      Function<List<Integer>, String> text = steps -> steps.toString().replaceAll("\\D", "");
+      List<Function<List<Integer>, Object>> shapes =
+          List.of(
+              steps ->
+                  new Views(
+                      steps,
+                      steps.stream().mapToInt(step -> step).toArray(),
+                      new ArrayDeque<>(steps),
+                      new StringBuilder(text.apply(steps)),
+                      new Log(steps)),
+              Plain::new,
+              steps -> new TreeMap<>(steps.isEmpty() ? Map.of() : Map.of("sometimes", steps)),
+              steps -> Kit.json().valueToTree(Map.of("steps", steps, "text", text.apply(steps))));
+      for (var shape : shapes) {
+        try (var recorder = new Kit.Recorder(new Chatty(shape, new ArrayList<>()), path, 2)) {
+          var plain = play(new Chatty(shape, new ArrayList<>()));
+          var recorded = play(recorder);
+          if (!plain.equals(recorded)) {
+            throw new AssertionError(plain + " became " + recorded);
+          }
+        }
+      }
+    }
+
+    private static String play(Kit.Engine game) {
+      for (var step = 0; step < 5; step++) {
+        game.tick(step, null);
+      }
+      var views = game.checkpoint().views();
+      return views.getClass() + Kit.json().writeValueAsString(views);
+    }
+
+    @Override
+    public void newGame(JsonNode options) {}
+
+    @Override
+    public void command(String op, JsonNode args) {}
+
+    @Override
+    public void tick(double dt, JsonNode input) {
+      steps.add((int) dt);
+    }
+
+    @Override
+    public Kit.Checkpoint checkpoint() {
+      var views = viewsOf.apply(List.copyOf(steps));
+      steps.clear();
+      return new Kit.Checkpoint(views);
     }
   }
 
@@ -111,7 +204,7 @@ final class Barrel implements Kit.Engine {
 
   static class Ring extends AbstractList<Integer> {
     private final int[] items = {0, 1};
-    private final int head = 1;
+    private final transient int head = 1;
 
     @Override
     public Integer get(int index) {
@@ -129,6 +222,68 @@ final class Barrel implements Kit.Engine {
 
     int getGold() {
       return gold;
+    }
+  }
+
+  static final class Purse extends Ring {
+    private final int gold = 2;
+  }
+
+  static final class TaggedRing extends Ring {
+    private final List<String> tags = List.of("a");
+  }
+
+  static class Unit {
+    public final int hp = 1;
+
+    public int getDoubled() {
+      return 2 * hp;
+    }
+  }
+
+  static final class Miser extends Unit {
+    private final int gold = 2;
+  }
+
+  record World(List<Citizen> units) {}
+
+  record Citizen(World world) {}
+
+  static final class Selfish {
+    private final Selfish self = this;
+  }
+
+  private static Object makeValue(String kind) {
+    var unit = new Unit();
+    var world = new World(new ArrayList<>());
+    world.units().add(new Citizen(world));
+    var ring = new ArrayList<Object>();
+    ring.add(ring);
+    return switch (kind) {
+      case "privateField", "inheritedField" -> List.of(new Miser());
+      case "hiddenMember" -> List.of(new Spider());
+      case "symbolKey" -> List.of(Map.of(unit, 1));
+      case "computedMember" -> List.of(unit);
+      case "listWithField" -> List.of(new RichList());
+      case "mapWithField" -> List.of(new RichMap());
+      case "collectionWithField" -> List.of(new RichRing());
+      case "collectionWithPrivateField" -> List.of(new Purse());
+      case "nestedNonFinite" ->
+          Map.of("a", List.of(Map.of("b", Double.NaN), List.of(1 / 0.0, -1 / 0f)));
+      case "nestedIntegers" ->
+          Map.of("a", List.of(Map.of("b", EXACT + 1), List.of(Long.MIN_VALUE, EXACT)));
+      case "sharedTwice" -> List.of(unit, unit);
+      case "deep" -> Stream.<Object>iterate(1, List::of).skip(50).findFirst().orElseThrow();
+      case "cycle" -> world;
+      case "listCycle" -> ring;
+      case "sameKeys" -> List.of(Map.of(1, 1, "1", 2));
+      default -> List.of((Runnable) () -> {});
+    };
+  }
+
+  private static void hang() {
+    while (true) {
+      LockSupport.park();
     }
   }
 
@@ -212,6 +367,9 @@ final class Barrel implements Kit.Engine {
       case "listField" -> new Shelves(List.of(new RichList()));
       case "mapField" -> new RichMap();
       case "ringField" -> new RichRing();
+      case "secondStorage" -> new TaggedRing();
+      case "optionalOfEmpty" -> Optional.of(Optional.empty());
+      case "directCycle" -> new Selfish();
       case "dateField" -> new RichDate();
       case "selfSaving" -> new SelfSaving();
       case "lambda" -> (Runnable) () -> {};
@@ -250,11 +408,16 @@ final class Barrel implements Kit.Engine {
   @Override
   public void newGame(JsonNode options) {
     inputs.clear();
+    events.clear();
   }
 
   @Override
   public void load(byte[] data, String name, JsonNode options) {
+    if (name.equals("refuse")) {
+      throw new Refusal("not a save");
+    }
     loaded = data;
+    events.clear();
   }
 
   @Override
@@ -267,6 +430,7 @@ final class Barrel implements Kit.Engine {
     switch (input.stringValue("")) {
       case "refuse" -> throw new Refusal("paused");
       case "panic" -> throw new AssertionError("out of cheese");
+      case "hang" -> hang();
       default -> inputs.add(input);
     }
   }
@@ -281,6 +445,11 @@ final class Barrel implements Kit.Engine {
       case "note" -> noteAwkwardly(6);
       case "flood" -> flood();
       case "surroundings" -> throw new Refusal(surroundings());
+      case "emit" -> events.add(args.required("text").stringValue());
+      case "looks" -> throw new Refusal(Integer.toString(looks));
+      case "hang" -> hang();
+      case "hangInCheckpoint" -> hangsInCheckpoint = true;
+      case "value" -> extra = makeValue(args.required("kind").stringValue());
       default -> extra = unwritable(op);
     }
   }
@@ -312,14 +481,30 @@ final class Barrel implements Kit.Engine {
   @Override
   public Kit.Checkpoint checkpoint() {
     record Numbers(double[] nonFinite, List<Number> integers, float[] singles, double[] doubles) {}
-    record Views(Numbers numbers, Fields fields, List<JsonNode> inputs, Object extra) {}
+    record Views(
+        Numbers numbers,
+        Fields fields,
+        List<JsonNode> inputs,
+        Object extra,
+        String title,
+        List<String> events,
+        String transcript) {}
+    if (hangsInCheckpoint) {
+      hang();
+    }
+    looks++;
+    // Each checkpoint reuses the list of the last.
+    drained.clear();
+    drained.addAll(events);
+    events.clear();
     var numbers =
         new Numbers(
             new double[] {Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY},
             Arrays.asList(EXACT, EXACT + 1, Long.MIN_VALUE, MAX_UNSIGNED),
             new float[] {0.1f, Float.NaN},
             new double[] {1234.5, EXACT + 2, 0x1p60, 1e21, Double.MIN_VALUE});
-    var views = new Views(numbers, new Fields(), inputs, extra);
+    var views =
+        new Views(numbers, new Fields(), inputs, extra, name(), drained, String.join("", drained));
     extra = null;
     return new Kit.Checkpoint(views, List.of("awkward"));
   }
