@@ -146,7 +146,7 @@ describe.skipIf(!INSTALLED)("kit.h", () => {
       "ok",
       "ok",
       "2 is too few",
-      'the key "pips" is written twice',
+      'the key "pips" is written twice; rename one',
       "expected an object, but found null",
       expect.stringMatching(/^a second value follows the first/),
       "ok",

@@ -197,9 +197,10 @@ template <template <class...> class... Containers> struct Families : Family<Cont
   template <class Item, std::size_t Size> static const std::array<Item, Size>* base(const std::array<Item, Size>*);
 };
 
-using Standard = Families<std::vector, std::deque, std::list, std::forward_list, std::valarray, std::basic_string,
-                          std::set, std::multiset, std::unordered_set, std::unordered_multiset, std::map, std::multimap,
-                          std::unordered_map, std::unordered_multimap, std::pair, std::tuple>;
+using Standard =
+    Families<std::vector, std::deque, std::list, std::forward_list, std::valarray, std::basic_string, std::set,
+             std::multiset, std::unordered_set, std::unordered_multiset, std::map, std::multimap, std::unordered_map,
+             std::unordered_multimap, std::pair, std::tuple, nlohmann::byte_container_with_subtype>;
 
 /// The standard container that a type is, or derives from.
 template <class Value>
@@ -211,6 +212,9 @@ template <template <class> class Trait, class Value>
 inline constexpr bool has<Trait, Value, std::void_t<Trait<Value>>> = true;
 
 template <class Value> using Item = typename std::iterator_traits<Iterator<Value>>::value_type;
+template <class Value>
+using StorableItem = std::enable_if_t<std::is_object_v<Item<Value>> && !std::is_abstract_v<Item<Value>> &&
+                                      std::is_same_v<Item<Value>, std::decay_t<Item<Value>>>>;
 template <class Value> using TwoFields = decltype(Value{{}, {}});
 template <class Value>
 using MapOf = std::map<std::remove_const_t<typename Item<Value>::first_type>, typename Item<Value>::second_type>;
@@ -230,12 +234,10 @@ template <class Value> constexpr bool has_fields_beside_items() {
       return false;
     else
       return is_larger_than<Value, StandardBase<Value>>();
-  } else if constexpr (!has<Item, Value>) {
+  } else if constexpr (!has<StorableItem, Value>) {
     return false;
   } else if constexpr (std::is_aggregate_v<Value>) {
     return has<TwoFields, Value>;
-  } else if constexpr (!std::is_object_v<Item<Value>> || std::is_abstract_v<Item<Value>>) {
-    return false;
   } else if constexpr (has<MapOf, Value>) {
     return wraps_more_than<Value, MapOf<Value>>() || wraps_more_than<Value, std::vector<Item<Value>>>();
   } else {

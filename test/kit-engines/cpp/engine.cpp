@@ -125,8 +125,15 @@ struct Fields {
   std::map<int, int> pairs = {{4, 5}};
   Hen hen;
   Bird bird;
-  Json kept = {Shape(), Square(), Path{5}, Stock(),
-               Route(), Shelf(),  Crate(), std::multimap<std::string, int>{{"a", 1}}};
+  Json kept = {Shape(),
+               Square(),
+               Path{5},
+               Stock(),
+               Route(),
+               Shelf(),
+               Crate(),
+               nlohmann::ordered_json{{"b", 1}},
+               std::multimap<std::string, int>{{"a", 1}}};
   std::vector<long double> wide = {0.5L, 1 + 0x1p-60L, Json(1 + 0x1p-60L).get<long double>() - 1};
 };
 KIT_FIELDS(Fields, first, second, bytes, pairs, hen, bird, kept, wide)

@@ -17,7 +17,7 @@ export const cpp: Kit = {
     pairs: [[4, 5]],
     hen: { legs: 2 },
     bird: { legs: 2, wings: 3 },
-    kept: [{ sides: 3 }, { sides: 3, size: 4 }, [5], {}, { steps: [], cost: 2 }, [1], [2], { a: 1 }],
+    kept: [{ sides: 3 }, { sides: 3, size: 4 }, [5], {}, { steps: [], cost: 2 }, [1], [2], { b: 1 }, { a: 1 }],
     wide: [0.5, expect.stringMatching(/^1\.0000000000000000008[67]/), 2 ** -60],
   },
   values: {
