@@ -617,8 +617,9 @@ inline std::string answer(Engine& engine, const Info& info, const std::string& l
     Json request = Json::parse(line);
     id = request["id"];
     request.at("method").get_to(method);
-    const std::string result = written(dispatch(engine, info, method, request["params"]));
-    return R"({"jsonrpc":"2.0","id":)" + id.dump() + R"(,"result":)" + result + '}';
+    std::string reply = written(dispatch(engine, info, method, request["params"]));
+    reply.insert(0, R"({"jsonrpc":"2.0","id":)" + id.dump() + R"(,"result":)") += '}';
+    return reply;
   } catch (const Declined&) {
     return failure(-32601, "Method not found: " + method);
   } catch (const std::exception& fault) {

@@ -246,7 +246,13 @@ fn play_oddly(mut game: impl Engine) -> Result {
     game.new_game(&serde_json::from_str("{\n\"seed\": 1\n}")?)?;
     let text = (f64::NAN, f64::INFINITY, f64::NEG_INFINITY, "NaN");
     game.command("scribble", &Json::new(json!({ "text": text }))?)?;
-    game.tick(f64::NAN, Some(&Json::new([f64::NEG_INFINITY])?))
+    game.tick(f64::NAN, Some(&Json::new([f64::NEG_INFINITY])?))?;
+    // A game reads its own checkpoint through serde.
+    assert_eq!(
+        json!(Checkpoint::default().view("events", [1])?),
+        json!({ "views": { "events": [1] } })
+    );
+    Ok(())
 }
 
 fn main() -> Result {
