@@ -197,10 +197,10 @@ template <template <class...> class... Containers> struct Families : Family<Cont
   template <class Item, std::size_t Size> static const std::array<Item, Size>* base(const std::array<Item, Size>*);
 };
 
-using Standard =
-    Families<std::vector, std::deque, std::list, std::forward_list, std::valarray, std::basic_string, std::set,
-             std::multiset, std::unordered_set, std::unordered_multiset, std::map, std::multimap, std::unordered_map,
-             std::unordered_multimap, std::pair, std::tuple, nlohmann::byte_container_with_subtype>;
+using Standard = Families<std::vector, std::deque, std::list, std::forward_list, std::valarray, std::basic_string,
+                          std::set, std::multiset, std::unordered_set, std::unordered_multiset, std::map, std::multimap,
+                          std::unordered_map, std::unordered_multimap, std::pair, std::tuple, nlohmann::ordered_map,
+                          nlohmann::byte_container_with_subtype>;
 
 /// The standard container that a type is, or derives from.
 template <class Value>
