@@ -1,6 +1,7 @@
 import { auditLines } from "../audit/unrun-lines.js";
 import { adding, draftReport } from "../judge/draft-report.js";
 import { failureFindings } from "../judge/failure-findings.js";
+import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
 import { account, agreed, excused, sumOf, unchecked, unclaimed } from "../model/tally.js";
@@ -18,6 +19,14 @@ import { withSession } from "./with-session.js";
 export interface AuditLinesOptions extends SessionOptions {
   /** Is given the counts in LCOV's format. */
   onLcov?: (text: string) => Promise<void>;
+}
+
+/** Go counts only the main module, and Cargo's downloads are passed over. */
+function hasUncountedDependencies({
+  coverage: { tool, build = "", root = "" } = { tool: "lcov" },
+}: EngineSpec): boolean {
+  if (tool === "go") return !String(build).includes("-coverpkg");
+  return String(build).includes("cargo") && !root.includes(".cargo");
 }
 
 /** Which of the engine's lines does no scenario run? A lock says nothing of those. */
@@ -52,6 +61,8 @@ export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
     const unrun = lines.total - lines.run;
     const tally = sumOf([
       unrun > 0 && unclaimed(`${count(unrun, "line")} of ${engine.name} that no scenario runs`),
+      hasUncountedDependencies(engine.pool.spec) &&
+        unclaimed(`the lines of ${engine.name}'s dependencies. docs/explain.md shows how to count one`),
       packages.length > 0 &&
         unclaimed(
           `the lines of ${listSome(packages)}, installed beside it. Name one's folder as the "root" of "coverage"`,

@@ -8,6 +8,7 @@ import { HarnessError } from "../model/harness-error.js";
 import type { Draft, Report } from "../model/report.js";
 import { sumOf, unchecked, unclaimed } from "../model/tally.js";
 import { commandLine } from "../play/command-line.js";
+import { mainEngine } from "../play/engine-choice.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { select } from "../suite/select.js";
@@ -28,7 +29,7 @@ function judgedEnd(tried: Tried, flag: string, typed: string): Judged {
 }
 
 async function bisectIn(session: Session, options: BisectOptions, cache: string): Promise<Draft> {
-  const { suite, mainEngine: name } = session;
+  const [{ suite }, name] = [session, mainEngine(session)];
   if (name === undefined || !suite.config.engines.has(name))
     throw new HarnessError("bisect builds each commit by its own harness.json. Give --engine with a name from that.");
   const repository = Repository.neededFor("bisect", suite.folder.root);

@@ -18,7 +18,7 @@ import type { Scenario, Script } from "../model/scenario.js";
 import { sumOf, unclaimed } from "../model/tally.js";
 import { clip, count } from "../model/words.js";
 import type { Engine } from "../play/engine.js";
-import { oneEngine } from "../play/engine-choice.js";
+import { mainEngine, oneEngine } from "../play/engine-choice.js";
 import type { Session } from "../play/session.js";
 import { scenarioText } from "../suite/scenario-text.js";
 import { SuiteFolder } from "../suite/suite-folder.js";
@@ -98,11 +98,11 @@ async function checkImported(
   logged: LoggedScript,
   game: Engine,
 ): Promise<DraftOf<"import">> {
-  const { suite, mainEngine } = session;
+  const { suite } = session;
   const scenario = suite.scenarios.find(({ id }) => id === options.id.normalize()) as Scenario;
   const pinned = options.pin ?? false;
   // Bare inputs say nothing of what came of them.
-  const isReplayed = mainEngine !== undefined && options.dt === undefined;
+  const isReplayed = mainEngine(session) !== undefined && options.dt === undefined;
   const verdict = isReplayed
     ? await replayLog(suite, scenario, logged, { game, engine: await oneEngine(session), pinned })
     : undefined;

@@ -6,7 +6,7 @@ import type { Views } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Plan, Step } from "../model/step.js";
 import { didYouMean, listSome } from "../model/words.js";
-import { mainEngine, oneEngine } from "../play/engine-choice.js";
+import { mainEngine, oneEngine, typedEngines } from "../play/engine-choice.js";
 import { moveOfStep, type StepName } from "../play/find-step.js";
 import { labelsOf, planOf } from "../play/plan.js";
 import { endingAt, flatMapSteps } from "../play/plan-edits.js";
@@ -74,13 +74,13 @@ function planToShow(
 /** The views at a checkpoint or after a step, from one engine or two; with none at hand, from the stored values. */
 export function show(options: ShowOptions): Promise<Shown> {
   return Session.run(options, { lock: false }, async (session) => {
-    const { typedEngines } = session;
+    const typed = typedEngines(session);
     const scenario = selectOne(session.suite, options.id);
     const { label, isCheckpoint, plan } = planToShow(scenario, options);
-    if (typedEngines.length > (options.save ? 1 : 2))
+    if (typed.length > (options.save ? 1 : 2))
       throw new HarnessError("show takes one --engine or two, and with --save one.");
     const needsEngine =
-      typedEngines.length > 0 || mainEngine(session) !== undefined || options.save || options.screenshots !== undefined;
+      typed.length > 0 || mainEngine(session) !== undefined || options.save || options.screenshots !== undefined;
     const stored = needsEngine || !isCheckpoint ? undefined : await storedViews(session, scenario, label);
     if (stored)
       return {
@@ -94,7 +94,7 @@ export function show(options: ShowOptions): Promise<Shown> {
       options.save && step.kind === "look" && "label" in step && step.label === label
         ? [step, { kind: "save", at: step.at, shown: true }]
         : [step];
-    for (const engine of typedEngines.length > 1 ? await session.engines(typedEngines) : [await oneEngine(session)]) {
+    for (const engine of typed.length > 1 ? await session.engines(typed) : [await oneEngine(session)]) {
       const played = await playAlone(
         screenshots?.of(engine, scenario.id) ?? engine,
         flatMapSteps(plan(), saving),

@@ -8,7 +8,11 @@ import { buildOnce } from "./checkouts.js";
 const MISSING_IN_SHELL = /([\w.]{1,40})(?:: (?:command )?not found|' is not recognized)/;
 
 async function runBuild(spec: EngineSpec, build: string | string[], signal: AbortSignal): Promise<void> {
-  const { clean, how, log, spawnError } = await runProgram(build, { ...spec, signal }).catch((error: Error) => {
+  const { clean, how, log, spawnError } = await runProgram(build, {
+    ...spec,
+    env: { ...spec.env, ...spec.buildEnv },
+    signal,
+  }).catch((error: Error) => {
     signal.throwIfAborted();
     throw cannotStart(spec, `its "build" in harness.json did not start: ${error.message}.`);
   });

@@ -22,9 +22,7 @@ const WEIGHTS = {
   member: 0.6,
   agreeingMember: 0.15,
   constant: 0.75,
-  part: 0.75,
-  /** Of a table, outside any function. */
-  entry: 0.95,
+  part: 0.95,
 };
 
 export function linesBelow(line: SourceLine): SourceLine[] {
@@ -103,8 +101,8 @@ export class Influences {
     const { names, members, calls, sets } = line;
     const { header } = line;
     for (const part of line.children)
-      if (part.does.has("part") || !opensBlock(line))
-        yield [part, header ? WEIGHTS.part : WEIGHTS.entry, "is part of it"];
+      if (part.does.has("part")) yield [part, WEIGHTS.part, "is part of it"];
+      else if (!opensBlock(line)) yield [part, WEIGHTS.guard, "is part of it"];
     for (const name of header ? names : []) {
       const own = this.settersOf(name).filter((one) => one.header === header && one !== line && one.declares.has(name));
       for (const setter of own) yield [setter, WEIGHTS.local, `sets ${spelled(name, setter)}`];

@@ -29,6 +29,8 @@ export interface EngineSpec {
   /** A line for the shell, or a program and its arguments. */
   build?: string | string[];
   env?: Record<string, string>;
+  /** More for its build alone. */
+  buildEnv?: Record<string, string>;
   /** Whether it connects to the harness, and keeps stdin and stdout for itself. */
   socket?: boolean;
   /** The most processes of it that may run at once. */
@@ -37,8 +39,6 @@ export interface EngineSpec {
   timeout: number;
   /** How long it may take to exit, where that is longer than the protocol allows. */
   exitGraceMs?: number;
-  /** How many of its last lines of output are kept, if not the usual number. */
-  logLines?: number;
   /** The only channels that it takes part in. */
   channels?: string[];
   /** Channels that are streams on this engine, whatever they are on the others. */

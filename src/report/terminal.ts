@@ -5,6 +5,7 @@ import { listSome } from "../model/words.js";
 import { type FindingText, findingText, gridLines } from "./finding-text.js";
 import { type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
 import { changeTexts, closingLines } from "./lock-summary-text.js";
+import { logLines } from "./log-lines.js";
 import { partingTexts } from "./log-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, type Story, storiesOf } from "./stories.js";
@@ -60,7 +61,7 @@ export class TerminalText {
       ]),
       ...(finding.grid && fields.length > 0 ? gridLines(finding.grid).map(plainLine) : []),
       ...notes.map(({ name, text }) => this.#note(name, text)),
-      ...(log ? ["the engine's last output:", ...indent(linesOf(log), "  | ")] : []),
+      ...(log ? ["the engine's last output:", ...indent(logLines(linesOf(log)), "  | ")] : []),
     ];
     return [first, ...indent(details)];
   }

@@ -66,7 +66,7 @@ export class Connection {
   #closed: { what: string; at: number } | undefined;
 
   constructor(spec: EngineSpec, open: OpenTransport, trace?: TraceLine) {
-    this.log = new LogTail(spec.logLines);
+    this.log = new LogTail();
     this.#timeout = spec.timeout;
     this.#trace = trace;
     this.#splitter = new Splitter({

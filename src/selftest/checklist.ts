@@ -1,13 +1,10 @@
 import { type CheckId, REQUIREMENTS, type Requirement } from "../check/laws/requirements.js";
 import type { Breach } from "../check/laws/try-law.js";
-import type { SelftestFinding } from "../model/finding.js";
 import type { Failure } from "../model/observation.js";
 import type { CheckResult, Draft } from "../model/report.js";
 import type { Step } from "../model/step.js";
 import { account, agreed, differing, excused, sumOf, type TallyPart, unchecked, unclaimed } from "../model/tally.js";
 import { clip } from "../model/words.js";
-
-/** What a check saw go wrong. */
 
 export function requestText(method: string, params: object): string {
   return `${method} ${clip(JSON.stringify(params), 200)}`;

@@ -1,7 +1,8 @@
 import { StringDecoder } from "node:string_decoder";
 import { clip } from "../model/words.js";
 
-const MAX_LINES = 40;
+/** Enough for a whole stack trace, most of which begin with the frame that matters. */
+const MAX_LINES = 300;
 /** How many characters are kept at each end of a long line. */
 const END_LENGTH = 200;
 /** More than those characters can take in UTF-8. */
@@ -14,16 +15,11 @@ function shorten(line: string): string {
 /** The last lines that a process has logged. Each is shortened as it comes, so a long one pushes no others out. */
 export class LogTail {
   readonly #decoder = new StringDecoder();
-  readonly #maxLines: number;
   #lines: string[] = [];
   #unfinished = "";
 
-  constructor(maxLines = MAX_LINES) {
-    this.#maxLines = maxLines;
-  }
-
   #keep(lines: string[]): void {
-    this.#lines = [...this.#lines, ...lines.slice(-this.#maxLines).map(shorten)].slice(-this.#maxLines);
+    this.#lines = [...this.#lines, ...lines.slice(-MAX_LINES).map(shorten)].slice(-MAX_LINES);
   }
 
   /** For the next chunk of a stream. */

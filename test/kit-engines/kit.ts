@@ -22,6 +22,8 @@ export interface Kit {
   keepsVariables?: boolean;
   /** Set where a request's integer past 2^53 reaches the engine as something else. */
   wireIntegers?: "rounded" | "strings";
+  /** Set where the type of arguments cannot hold NaN or an infinity, so that the engine gets a string. */
+  quotesNonFinite?: true;
   /** Set where it cannot read stdin either. */
   noSurroundings?: true;
 }

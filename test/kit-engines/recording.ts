@@ -4,7 +4,7 @@
 // - A load whose name is "refuse" is refused.
 // - `looks` is refused, with the number of checkpoints that the engine has given as its reason.
 // - `hang`, and a step whose input is "hang", never return. After `hangInCheckpoint`, a checkpoint never does.
-// - Given `LOG 0 odd`, it serves nothing. It makes the calls of ODD_CALLS on the recorder, closes it and exits.
+// - Given `LOG 0 odd`, it serves nothing. It makes the calls of `oddCalls` on the recorder, closes it and exits.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -30,10 +30,10 @@ const bare = (token: string) => ({ bare: token });
 const parseLine = (text: string) =>
   JSON.parse(text.replace(/(?<=[:,[])(NaN|-?Infinity|-?\d{16,})(?=[,\]}])/g, '{"bare":"$1"}'));
 
-const ODD_CALLS = [
+const oddCalls = (given: (token: string) => unknown) => [
   line(["newGame", { options: { seed: 1 } }], OK),
-  line(command("scribble", { text: [bare("NaN"), bare("Infinity"), bare("-Infinity"), "NaN"] }), OK),
-  line(["tick", { dt: bare("NaN"), times: 1, input: [bare("-Infinity")] }]),
+  line(command("scribble", { text: [given("NaN"), given("Infinity"), given("-Infinity"), "NaN"] }), OK),
+  line(["tick", { dt: bare("NaN"), times: 1, input: [given("-Infinity")] }]),
 ];
 
 /** The views that all awkward engines share. */
@@ -41,7 +41,7 @@ function views(inputs: unknown[]) {
   return line(["checkpoint"], { views: expect.objectContaining({ numbers: NUMBERS, inputs }), caveats: ["awkward"] });
 }
 
-export function describeRecorder({ unwritable, wireIntegers }: Kit, launch: () => Launch) {
+export function describeRecorder({ unwritable, wireIntegers, quotesNonFinite }: Kit, launch: () => Launch) {
   const recording = (...words: string[]) => ({ ...launch(), argv: [...launch().argv, ...words] });
   const inProject = (path: string) => join(launch().cwd, path);
   const read = (path: string) => readFileSync(inProject(path), "utf8");
@@ -271,7 +271,7 @@ export function describeRecorder({ unwritable, wireIntegers }: Kit, launch: () =
     test("writes NaN and the infinities in params as bare tokens", () => {
       const { status, stderr } = runToEnd(recording(LOG, "0", "odd"), "");
       expect(status, stderr).toBe(0);
-      expect(logged(LOG, parseLine)).toEqual(ODD_CALLS);
+      expect(logged(LOG, parseLine)).toEqual(oddCalls(quotesNonFinite ? String : bare));
     });
 
     test("writes a dt of 0, or a negative one, as it is", () => {

@@ -21,5 +21,11 @@ if(MSVC)
 else()
   target_compile_options(engine PRIVATE -ffp-contract=off)
 endif()
+# The build whose lines `explain` and `audit --lines` count. On macOS, `gcc` is Clang too.
+if(COVERED)
+  set(COUNTING "$<IF:$<CXX_COMPILER_ID:GNU>,--coverage,-fprofile-instr-generate;-fcoverage-mapping>")
+  target_compile_options(engine PRIVATE "${COUNTING}")
+  target_link_options(engine PRIVATE "${COUNTING}")
+endif()
 # The generator expression keeps Visual Studio and Xcode from adding a Release folder.
 set_target_properties(engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}>")

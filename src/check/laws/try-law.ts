@@ -10,6 +10,7 @@ import { lawPlan } from "./baseline.js";
 import type { Trial } from "./laws.js";
 import type { CheckId } from "./requirements.js";
 
+/** What a check saw go wrong. */
 export type Breach = Partial<Omit<SelftestFinding, "kind">> & { message: string };
 
 /** A trial that did not hold. */

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { HarnessError } from "../../model/harness-error.js";
 import type { Plan } from "../../model/step.js";
@@ -14,8 +15,6 @@ import { COVERAGE_TOOLS, type CoverageTool, NoCounts } from "./tools.js";
 
 /** Counting slows an engine down, and it writes its counts as it exits. */
 const [TIMEOUT_FACTOR, EXIT_GRACE_MS] = [10, 30_000];
-/** Enough for a whole stack trace, most of which begin with the frame that matters. */
-const LOG_LINES = 300;
 
 const TOOLCHAIN = /^\/(usr\/(local\/)?(include|lib)|rustc|Library|Applications)\/|[\\/](\.cargo|\.rustup|_deps)[\\/]/;
 /** Every bundle lies in dist/, one folder below the package's root. */
@@ -54,12 +53,13 @@ export class LineCounter {
       command: coverage.command ?? plain.command,
       timeout: plain.timeout * TIMEOUT_FACTOR,
       exitGraceMs: EXIT_GRACE_MS,
-      logLines: LOG_LINES,
     };
     const tool = COVERAGE_TOOLS[coverage.tool]({ spec, root, signal: session.playing.signal });
     // What a process is given yields to harness.json, so the tool's variables are taken out of that.
     const env = Object.fromEntries(Object.entries(spec.env ?? {}).filter(([variable]) => !(variable in tool.env(""))));
-    const engine = session.engineOf({ ...spec, env }, { judged: false });
+    // Cargo's build scripts and macros count their lines too, and would write that among the sources.
+    const buildEnv = { LLVM_PROFILE_FILE: join(tmpdir(), "harness-build.profraw") };
+    const engine = session.engineOf({ ...spec, env, buildEnv }, { judged: false });
     await session.build({ ...engine, name: `${name}, to count its lines` }).catch(rethrowAsNoCounts);
     return new LineCounter(engine, tool, coverage.root === undefined ? undefined : realpathSync(root));
   }

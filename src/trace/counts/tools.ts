@@ -145,7 +145,7 @@ const gcc = ({ spec, signal }: Instrumented): CoverageTool => ({
   },
 });
 
-function llvm({ spec, signal }: Instrumented): CoverageTool {
+function llvm({ spec, root, signal }: Instrumented): CoverageTool {
   const options = { cwd: spec.cwd, env: spec.env, signal };
   const howToGet =
     "It must be of the compiler's LLVM version. For Rust: `rustup component add llvm-tools`. LLVM_COV and LLVM_PROFDATA may name both programs.";
@@ -171,7 +171,8 @@ function llvm({ spec, signal }: Instrumented): CoverageTool {
       if (raw.length === 0) return new Map();
       await run("llvm-profdata", "merge", "-sparse", ...raw, "-o", merged);
       const program = programFile(resolve(spec.cwd, spec.command[0] as string));
-      const foreign = "-ignore-filename-regex=[\\\\/](\\.cargo|rustc|\\.rustup)[\\\\/]";
+      const isOfDependency = /[\\/]\.cargo[\\/]/.test(root);
+      const foreign = `-ignore-filename-regex=[\\\\/](${isOfDependency ? "" : "\\.cargo|"}rustc|\\.rustup)[\\\\/]`;
       return countsOfLcov(
         await run("llvm-cov", "export", "-format=lcov", foreign, `-instr-profile=${merged}`, program),
         spec.cwd,

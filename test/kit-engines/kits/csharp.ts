@@ -4,6 +4,7 @@ import type { Kit } from "../kit.js";
 export const csharp: Kit = {
   language: "csharp",
   stacks: false,
+  quotesNonFinite: true,
   installed: has("the .NET SDK", ["dotnet", "--version"]),
   fields: {
     publicField: 1,

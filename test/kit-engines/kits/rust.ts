@@ -4,6 +4,7 @@ import type { Kit } from "../kit.js";
 export const rust: Kit = {
   language: "rust",
   stacks: false,
+  quotesNonFinite: true,
   installed: has("Rust", ["cargo", "--version"]),
   fields: {
     none: null,
