@@ -1,0 +1,5 @@
+import commonmark
+
+
+def render(text):
+    return commonmark.commonmark(text)
