@@ -10,7 +10,7 @@ import { java } from "./porting/java.js";
 import { javascript } from "./porting/javascript.js";
 import { casesOf, type Language, sourceOf, withoutCase } from "./porting/language.js";
 import { luas } from "./porting/lua.js";
-import { PAGE, SECTIONS, SNIPPETS } from "./porting/page.js";
+import { NAMES_ONLY, PAGE, SECTIONS, SNIPPETS } from "./porting/page.js";
 import { python } from "./porting/python.js";
 import { rust } from "./porting/rust.js";
 import { Project, ROOT } from "./support/harness.js";
@@ -39,8 +39,9 @@ test("all code on the page belongs to a language that is run", () => {
 test("each cause has a section, and each section a link", () => {
   const files = readdirSync(join(ROOT, "src/explain/causes")).map((name) => name.replace(".ts", ""));
   const causes = files.filter((name) => !["evidence", "find-cause"].includes(name));
-  expect(SECTIONS.toSorted()).toEqual([...causes, "Mulberry32"].sort());
-  for (const section of SECTIONS) expect(PAGE).toContain(`[${section}](#${section.toLowerCase()})`);
+  expect(SECTIONS.toSorted()).toEqual([...causes, NAMES_ONLY, "Mulberry32"].sort());
+  for (const section of SECTIONS)
+    expect(PAGE).toContain(`[${section}](#${section.toLowerCase().replaceAll(" ", "-")})`);
 });
 
 for (const language of LANGUAGES) {

@@ -33,7 +33,11 @@ function snippetsOf(section: string, text: string): Snippet[] {
 
 const [, ...parts] = PAGE.split(/^## /m);
 export const SECTIONS = parts.map((text) => text.slice(0, text.indexOf("\n")));
-export const SNIPPETS = parts.flatMap((text, index) => snippetsOf(SECTIONS[index] as string, text));
+/** It lists names to look for, and holds nothing to compare with JavaScript. */
+export const NAMES_ONLY = "Clocks and generators";
+export const SNIPPETS = parts
+  .flatMap((text, index) => snippetsOf(SECTIONS[index] as string, text))
+  .filter(({ section }) => section !== NAMES_ONLY);
 
 /** The snippet that is `fragment`, or else the only one that contains it. */
 export function find(section: string, owners: string[], fragment: string): Snippet {
