@@ -69,7 +69,12 @@ const builds = [
     entryPoints: { terminal: "adapters/terminal/main.ts", "digest-thread": "src/play/digest-thread.ts" },
   }),
   buildSync({ ...shared, platform: "neutral", entryPoints: { canonical: "src/json/index.ts" } }),
-  buildSync({ ...shared, entryPoints: { kit: "adapters/kits/typescript/kit.ts" } }),
+  // By its first line a copy of the kit is known, and left out of suspects.
+  buildSync({
+    ...shared,
+    banner: { js: readFileSync("adapters/kits/typescript/kit.ts", "utf8").split("\n")[0] ?? "" },
+    entryPoints: { kit: "adapters/kits/typescript/kit.ts" },
+  }),
   buildSync({ ...shared, sourcemap: true, entryPoints: { tower: "adapters/tower/typescript/main.ts" } }),
 ];
 const outputs = new Set(builds.flatMap(({ metafile }) => Object.keys(metafile.outputs)));

@@ -34,7 +34,8 @@ export interface CheckedEngines {
 }
 
 function withRepro(session: Session, { expected, actual }: CheckedEngines, finding: Finding): Finding {
-  if (finding.kind === "flaky") return { ...finding, repro: commandLine(session, ["selftest"], [finding.engine]) };
+  if (finding.kind === "flaky")
+    return { ...finding, repro: commandLine(session, ["explain", finding.scenario], [finding.engine], ["--selftest"]) };
   const engines = expected ? [expected.name, actual.name] : [actual.name];
   return { ...finding, repro: commandLine(session, [expected ? "diff" : "run", finding.scenario], engines) };
 }

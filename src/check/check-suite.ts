@@ -8,7 +8,7 @@ import { isOpen } from "../model/finding.js";
 import type { Draft, DraftOf } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
 import { account, excused, partlyExcused, sumOf, type TallyPart, unchecked } from "../model/tally.js";
-import { byText, count } from "../model/words.js";
+import { byText, count, listSome } from "../model/words.js";
 import { commandLine } from "../play/command-line.js";
 import { typedEngines } from "../play/engine-choice.js";
 import { inParallel } from "../play/in-parallel.js";
@@ -22,6 +22,11 @@ import { knownUses, strayEntryWarnings } from "./known-uses.js";
 function heldAgainstItself({ expected, actual }: CheckedEngines): TallyPart {
   const [first, second] = [expected?.pool.spec, actual.pool.spec];
   const programOf = ({ command, cwd, env }: EngineSpec): string => JSON.stringify([command, cwd, env]);
+  const taken = [first, second]
+    .flatMap((spec) => spec?.revision?.taken ?? [])
+    .filter((name) => !name.endsWith("harness.json"));
+  if (taken.length > 0)
+    return partlyExcused(`what has changed in ${listSome(taken)}, which --with takes from the work tree`);
   if (!first || programOf(first) !== programOf(second)) return undefined;
   const both =
     first.name === second.name

@@ -27,6 +27,9 @@ async function pinpointOrWarn(
   try {
     const result = await pinpoint(judgement, findings, reference, mayVary);
     if (!(result instanceof Unsteady)) return result;
+    // An adapter that is told of the last checkpoint may wait there for more than it does at a probe.
+    if (engines.actual.pool?.spec.isToldOfFinal && findings.every(({ label }) => label === "final"))
+      return [...findings];
     if (isLock && result.role === "expected")
       return `${scenario.id}: the reference, ${reference.name}, no longer matches the lock (${result.message}), so nothing was pinpointed. ${FALLBACK}`;
     return `${scenario.id}: not pinpointed, because ${engines[result.role]?.name} plays differently with closer probes (${result.message}). A checkpoint changes its state, a stream is not drained, or \`times: N\` is not N single ticks; \`harness selftest\` tells which.`;

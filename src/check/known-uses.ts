@@ -46,7 +46,9 @@ export async function knownUses(
 ): Promise<KnownUse[]> {
   const [{ suite }, { actual }] = [session, checked];
   const uses: KnownUse[] = [];
-  for (const { entry, source, covers } of suite.known.filter(({ entry }) => entry.engine === actual.name)) {
+  for (const { entry, source, covers } of suite.known.filter(
+    ({ entry }) => entry.engine === actual.name && !entry.check,
+  )) {
     const own = verdicts.filter(({ result }) => covers(result.id));
     let played = own.filter(({ matched, undecided }) => matched && !undecided?.has(entry)).length;
     let matched = own.some((verdict) => verdict.matched?.has(entry));

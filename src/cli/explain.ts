@@ -6,7 +6,14 @@ export function explainCommand(cli: Argv): void {
   cli.command(
     "explain [scenarios..]",
     "Look inside the step that differs, for the line that is wrong",
-    (command) => command.positional("scenarios", scenarios).options({ ...playing, rule, every, report }),
+    (command) =>
+      command.positional("scenarios", scenarios).options({
+        ...playing,
+        rule,
+        every,
+        report,
+        selftest: { type: "boolean", describe: "Run the self-test, and look inside the laws that fail" },
+      }),
     async (args) => {
       const { explain } = await import("../commands/explain.js");
       await perform(args, (surroundings) => explain({ ...args, ...surroundings }));

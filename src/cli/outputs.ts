@@ -9,7 +9,7 @@ import { isBelow, SuiteFolder } from "../suite/suite-folder.js";
 /** How the file of each flag begins. A save can begin in any way. */
 const BEGINNINGS = {
   report:
-    /^(\{\s*"format": 1,\s*"ok"|# harness \w+|<\?xml [^>]*>\s*<testsuites name="harness |<!doctype html>.*<title>harness )/s,
+    /^(\{\s*"format": 1,\s*"ok"|# harness \w+( \(shard \d+\/\d+\))?: (passed|failed)\r?\n|<\?xml [^>]*>\s*<testsuites name="harness |<!doctype html>.*<title>harness )/s,
   trace: /^\[.* #\d+\] [<>!] /,
   lcov: /^(TN:.*\r?\n)?SF:/,
   requests: /^\{"jsonrpc":"2\.0","id":0,"method":"initialize"/,
@@ -24,14 +24,15 @@ function realPath(path: string): string {
     : join(realPath(dirname(full)), basename(full));
 }
 
-/** The start of a file that has something to lose. A device or a pipe has not. */
+/** The start of a file that has something to lose. A device, a pipe and an empty JSON object have not. */
 function headOf(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size === 0) return undefined;
   const [head, file] = [Buffer.alloc(1024), openSync(path, "r")];
   readSync(file, head);
   closeSync(file);
-  return head.toString();
+  const text = head.toString("utf8", 0, Math.min(stats.size, head.length));
+  return stats.size <= head.length && /^\s*(\{\s*\}|\[\s*\])?\s*$/.test(text) ? undefined : text;
 }
 
 /** Removes an earlier run's report, so that it cannot pass for that of a run which writes none. Other files are left. */

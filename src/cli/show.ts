@@ -2,9 +2,12 @@ import type { Argv } from "yargs";
 import { show } from "../commands/show.js";
 import { plainLine, plainText } from "../report/plain-text.js";
 import { writeOutput } from "../report/report-files.js";
-import { sideBySide } from "../report/side-by-side.js";
+import { callsSideBySide, sideBySide } from "../report/side-by-side.js";
 import { playing, screenshots, step, textFlag } from "./flags.js";
 import { EXIT, onScreen } from "./perform.js";
+
+/** Of a view, at a terminal. */
+const MAX_LINES = 200;
 
 export function showCommand(cli: Argv): void {
   cli.command(
@@ -18,16 +21,39 @@ export function showCommand(cli: Argv): void {
           ...step,
           ...playing,
           screenshots,
+          in: textFlag("Print this function's calls in the step, with their arguments, values and results"),
+          path: {
+            type: "string",
+            array: true,
+            nargs: 1,
+            describe: "Only these fields, as in /state/units/*/hp. Repeatable",
+          },
           save: textFlag("Write the engine's save there to this file, as a fixture"),
         }),
     (args) =>
-      onScreen(async ({ signal }, screen) => {
+      onScreen(async ({ signal, onProgress }, screen) => {
+        if (args.in !== undefined) {
+          const { showCalls } = await import("../commands/show-calls.js");
+          const { heading, sides } = await showCalls({ ...args, in: args.in, signal, onProgress });
+          return screen.print([plainLine(heading), ...callsSideBySide(sides)]);
+        }
         const { views, save, findings, warnings } = await show({ ...args, save: args.save !== undefined, signal });
         const [first, second] = views;
-        if (first)
-          screen.print(
-            second ? sideBySide(first, second) : [plainText(JSON.stringify(Object.fromEntries(first[1]), null, 2))],
-          );
+        const lines =
+          second && first
+            ? sideBySide(first, second)
+            : first
+              ? plainText(JSON.stringify(Object.fromEntries(first[1]), null, 2)).split("\n")
+              : [];
+        const isCut = process.stdout.isTTY && !args.path && lines.length > MAX_LINES;
+        screen.print(
+          isCut
+            ? [
+                ...lines.slice(0, MAX_LINES),
+                `and ${lines.length - MAX_LINES} more lines. Pick fields with --path, or send all to a file or a pager.`,
+              ]
+            : lines,
+        );
         if (save && args.save !== undefined) await writeOutput("--save", args.save, save);
         for (const line of [...warnings.map(plainLine), ...screen.text.findings({ findings, scenarios: [] })])
           console.error(line);

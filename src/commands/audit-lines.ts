@@ -13,7 +13,7 @@ import { planOf } from "../play/plan.js";
 import { playAlone } from "../play/play-alone.js";
 import type { SessionOptions } from "../play/session.js";
 import { select } from "../suite/select.js";
-import { NoCounts } from "../trace/counts/tools.js";
+import { NoEvidence } from "../trace/no-evidence.js";
 import { withSession } from "./with-session.js";
 
 export interface AuditLinesOptions extends SessionOptions {
@@ -55,7 +55,7 @@ export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
     if (sound.length === 0)
       throw new HarnessError("Every scenario is skipped, so no line can be counted. Name another engine.");
     const { lines, lcov, packages } = await auditLines(session, engine, sound).catch((error: unknown) => {
-      throw error instanceof NoCounts ? new HarnessError(`Lines cannot be counted: ${error.message}`) : error;
+      throw error instanceof NoEvidence ? new HarnessError(`Lines cannot be counted: ${error.message}`) : error;
     });
     await options.onLcov?.(lcov);
     const unrun = lines.total - lines.run;

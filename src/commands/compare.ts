@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { fromPointer } from "../json/pointer.js";
 import { adding, draftReport } from "../judge/draft-report.js";
@@ -7,7 +8,7 @@ import { LogFile } from "../logs/log-file.js";
 import type { ReadingOptions } from "../logs/reading.js";
 import { LOGS } from "../logs/row-rules.js";
 import type { Report } from "../model/report.js";
-import { passes, sumOf, totalsOf } from "../model/tally.js";
+import { partlyExcused, passes, sumOf, totalsOf } from "../model/tally.js";
 import { commandLine } from "../play/command-line.js";
 import type { Session, SessionOptions } from "../play/session.js";
 import { withSession } from "./with-session.js";
@@ -45,7 +46,7 @@ function nextCommands(
     ...quieter,
     ...[a, b].map((path, i) => commandLine(session, ["import", path], [], ["--id", ids[i] as string, ...ofGame])),
     ...at,
-    commandLine(session, ["selftest", ids[1] as string], []),
+    commandLine(session, ["explain", ids[1] as string], [], ["--selftest"]),
   ];
 }
 
@@ -72,7 +73,16 @@ export function compare(options: CompareLogsOptions): Promise<Report> {
     const next = nextCommands(session, options, compared);
     return adding(
       { ...draftReport(session, "compare", [b]), against: a, scenarios: [result], logs, rows: { ...rows, next } },
-      { findings, warnings, tally: sumOf([tally, ...excusedByRules(config)]) },
+      {
+        findings,
+        warnings,
+        tally: sumOf([
+          tally,
+          realpathSync(a) === realpathSync(b) &&
+            partlyExcused(`anything but that it can be read: ${a} was held against itself`),
+          ...excusedByRules(config),
+        ]),
+      },
     );
   });
 }

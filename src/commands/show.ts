@@ -1,8 +1,11 @@
 import { locateFailures } from "../check/locate-failures.js";
+import type { Json } from "../json/json.js";
+import { toPointer } from "../json/pointer.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import type { Finding } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Views } from "../model/observation.js";
+import { PathPattern } from "../model/path-pattern.js";
 import type { Scenario } from "../model/scenario.js";
 import type { Plan, Step } from "../model/step.js";
 import { didYouMean, listSome } from "../model/words.js";
@@ -21,6 +24,8 @@ export interface ShowOptions extends SessionOptions, StepName {
   id: string;
   /** The default is `final`. */
   label?: string;
+  /** Patterns of the only fields to show. */
+  path?: string[];
   save?: boolean;
   screenshots?: string;
 }
@@ -49,6 +54,26 @@ async function storedViews({ suite }: Session, { id, input }: Scenario, label: s
   const views = await values.views(index, row);
   await values.close();
   return views.size === row.digests.size ? views : undefined;
+}
+
+/** Each field that a pattern matches, by its path, in the place of the channels. */
+function narrowed(sides: Shown["views"], paths: readonly string[] | undefined): Shown["views"] {
+  if (!paths) return sides;
+  const patterns = paths.map((path) => new PathPattern(path.startsWith("/") ? path : `/${path}`));
+  function* fieldsIn(value: Json, steps: string[]): Generator<[string, Json]> {
+    if (patterns.some((pattern) => pattern.covers(steps))) yield [toPointer(steps), value];
+    else if (typeof value === "object" && value !== null && patterns.some((pattern) => pattern.reaches(steps)))
+      for (const [key, member] of Object.entries(value)) yield* fieldsIn(member, [...steps, key]);
+  }
+  const kept = sides.map(([name, views]): [string, Views] => [
+    name,
+    new Map([...views].flatMap(([channel, view]) => [...fieldsIn(view, [channel])])),
+  ]);
+  if (kept.length === 0 || kept.some(([, fields]) => fields.size > 0)) return kept;
+  const channels = [...(sides[0]?.[1].keys() ?? [])].map((channel) => toPointer([channel]));
+  throw new HarnessError(
+    `--path ${listSome(paths)} matches no field there. A path starts with its channel: ${listSome(channels)}.`,
+  );
 }
 
 /** A plan that ends with the look that was asked for, and that look's label. */
@@ -84,7 +109,7 @@ export function show(options: ShowOptions): Promise<Shown> {
     const stored = needsEngine || !isCheckpoint ? undefined : await storedViews(session, scenario, label);
     if (stored)
       return {
-        views: [["the lock", stored]],
+        views: narrowed([["the lock", stored]], options.path),
         findings: [],
         warnings: ["No engine is named, so these are the lock's stored values."],
       };
@@ -110,6 +135,6 @@ export function show(options: ShowOptions): Promise<Shown> {
         )),
       );
     }
-    return { ...shown, warnings: screenshots?.warnings ?? [] };
+    return { ...shown, views: narrowed(shown.views, options.path), warnings: screenshots?.warnings ?? [] };
   });
 }

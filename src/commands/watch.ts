@@ -47,7 +47,10 @@ export async function watchAndRun(options: WatchOptions, runOnce: WatchedRun): P
             1,
             `${relative(".", path)}, which changed while this run went on. If runs write it, have git ignore it`,
           );
-    return sumOf([...passedOver].map(gapOf));
+    return sumOf([
+      ...[...passedOver].map(gapOf),
+      unclaimed("a change to a file that git ignores: --watch does not see one"),
+    ]);
   };
 
   const settle = (): void => {

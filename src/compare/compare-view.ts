@@ -1,4 +1,5 @@
 import type { Json } from "../json/json.js";
+import { equalJson } from "../json/json.js";
 import type { Tolerance } from "../model/channel-rules.js";
 import type { FieldDifference } from "../model/finding.js";
 import type { PathPattern } from "../model/path-pattern.js";
@@ -34,6 +35,15 @@ function isWithin({ path, expected, actual }: FieldDifference, tolerance: Tolera
   return Math.abs(expected - actual) <= Math.max(relative, tolerance.absolute ?? 0);
 }
 
+/** An entry that names values excuses only those. One that names a single side's says that the other lacks the field. */
+function hasValuesOf(entry: KnownEntry, difference: FieldDifference): boolean {
+  if (entry.expected === undefined && entry.actual === undefined) return true;
+  return (["expected", "actual"] as const).every((side) => {
+    const [named, seen] = [entry[side], difference[side]];
+    return named === undefined || seen === undefined ? named === seen : equalJson(named, seen);
+  });
+}
+
 /** Sorts every difference between two views into tolerated, known and unexcused. */
 export function compareView(
   channel: string,
@@ -49,7 +59,9 @@ export function compareView(
       result.tolerated++;
       return;
     }
-    const excuses = allowances.knownPaths.filter(({ pattern }) => pattern.covers([channel, ...difference.path]));
+    const excuses = allowances.knownPaths.filter(
+      ({ pattern, entry }) => pattern.covers([channel, ...difference.path]) && hasValuesOf(entry, difference),
+    );
     for (const { entry } of excuses) result.entries.add(entry);
     (excuses.length > 0 ? known : unexcused).add(difference);
   };

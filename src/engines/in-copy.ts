@@ -16,10 +16,12 @@ const OWN_VARIABLE = /^(HOME|USERPROFILE|TMP|TEMP|TMPDIR|HARNESS_\w+|XDG_\w+|GIT
 
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
+/** Whether a folder is one of Python's or conda's environments. */
+export const isEnvironment = (folder: string): boolean =>
+  ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)));
+
 /** Installed packages and their programs are tools, though they lie in the work tree. */
 function isInstalled(original: string, path: string): boolean {
-  const isEnvironment = (folder: string): boolean =>
-    ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)));
   for (let at = path; at !== original && isBelow(original, at); at = dirname(at))
     if (isEnvironment(at) || (at !== path && at.endsWith("node_modules"))) return true;
   return false;
@@ -64,7 +66,10 @@ function redirectedVariables(copied: Copy, own: EngineSpec["env"]): Record<strin
   const changed = Object.entries({ ...process.env, ...own }).flatMap(([name, value = ""]) => {
     const moved = value.split(delimiter).flatMap((path) => {
       const counterpart = OWN_VARIABLE.test(name) ? undefined : inCopy(copied, path);
-      if (counterpart === undefined) return path;
+      // A variable of options may name a file too, as in `-Dprices=/game/prices.txt`.
+      const inOption = (named: string): string => [inCopy(copied, named) ?? named, named].find(existsSync) ?? named;
+      if (counterpart === undefined)
+        return OWN_VARIABLE.test(name) ? path : path.replace(/(?<=[= ])[^\s="']+/g, inOption);
       // A compiler may lie in the work tree too, and the copy's build needs it.
       if (/^path$/i.test(name)) return [counterpart, path];
       return existsSync(counterpart) || /PATH$|TARGET_DIR$/.test(name) ? counterpart : path;

@@ -42,9 +42,9 @@ export interface Symptoms {
 
 const MAX_FIELDS = 8;
 /** How much each kind of clue counts, where all the differing fields together count 1. */
-const CLUES = { traced: 3, stopped: 1.5, calls: 1, fork: 1, note: 0.5 };
+export const CLUES = { traced: 3, stopped: 1.5, calls: 1, fork: 1, note: 0.5 };
 /** How near a line is to a clue, where one that sets a differing field is 1. */
-const NEARNESS = { lacks: 0.9, unowned: 0.85, begun: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
+export const NEARNESS = { lacks: 0.9, unowned: 0.85, begun: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
 /** What is left of a frame's nearness for the next frame out, and for the lines that have a say in it. */
 const FRAMES = { outer: 0.9, carries: 0.75 };
 
@@ -59,8 +59,9 @@ function namesIn(path: string): string[] {
   return folded.filter((step) => step !== "*").reverse();
 }
 
-export function differingNames({ differences }: Symptoms): string[] {
-  return [...new Set(differences.flatMap(({ path }) => namesIn(path)))];
+/** The plain names on the paths of the fields that differ. */
+export function fieldsOf({ differences = [] }: { differences?: Difference[] }): Set<string> {
+  return new Set(differences.flatMap(({ path }) => namesIn(path)).map(plainName));
 }
 
 function fieldClue(name: string, differences: Difference[], code: Influences): Clue {
@@ -106,10 +107,8 @@ function refusalClue({ refusals, op = "" }: Symptoms, code: Influences): Clue {
   return { weight: 1, starts };
 }
 
-function linesAt(places: readonly CodePlace[], code: Influences): SourceLine[] {
-  return code.lines.filter(({ file, number }) =>
-    places.some(({ path, line }) => line === number && path === file.path),
-  );
+export function linesAt(places: readonly CodePlace[], code: Influences): SourceLine[] {
+  return places.flatMap((place) => code.lineAt(place) ?? []);
 }
 
 /** A call that ran more often than the statement after it, with no way round that, did not come back. */
@@ -164,7 +163,7 @@ function callClue(calls: readonly CallDifference[], code: Influences, brokeOff: 
       .map((line) => ({
         line,
         weight: NEARNESS.lacks,
-        why: `is in a function that lacks the reference's call of ${name}`,
+        why: `is in a function that lacks the other side's call of ${name}`,
       })),
   );
   return { weight: CLUES.calls, starts: [...starts, ...lacking] };
@@ -176,7 +175,7 @@ function forkClue(forks: readonly Fork[]): Clue {
     return {
       line,
       weight: 1,
-      why: `seems to go another way than the reference: ${part} ran ${count(actual, "time")}, not ${expected}`,
+      why: `seems to go another way than the other side: ${part} ran ${count(actual, "time")}, not ${expected}`,
     };
   });
   return { weight: CLUES.fork, starts };

@@ -1,7 +1,7 @@
 import type { CallDifference } from "../model/evidence.js";
 import { plainName } from "../source/outline.js";
 import { addCount, type Counts } from "../trace/counts/counts.js";
-import { packageOf, timesCalled, timesFinished } from "../trace/sources.js";
+import { timesCalled, timesFinished } from "../trace/sources.js";
 import type { Influences } from "./influences.js";
 
 const MAX_LISTED = 12;
@@ -51,27 +51,33 @@ export function wereWrittenApart(expected: CountedStep, actual: CountedStep): bo
   return given.filter((name) => wanted.has(name)).length < 0.5 * Math.min(wanted.size, given.length);
 }
 
-/** The functions of like name that the two engines ran a different number of times in a step. */
-export function compareCalls(expected: CountedStep, actual: CountedStep): CallDifference[] {
+/** The one function of a plain name, as it is spelled. A name that several have, as `new` or `len`, pairs nothing. */
+function onlyNamed({ code }: CountedStep, name: string): string | undefined {
+  const [first, second] = code.functionsNamed(name);
+  return second || /^__|^(new|init|constructor)$/i.test(first?.defines ?? "") ? undefined : first?.defines;
+}
+
+/**
+ * The functions of like name that the two engines ran a different number of times in a step. `allExpected` and `allActual`
+ * are all the steps that were counted: a function that ran unequally before any of them is only written differently.
+ */
+export function compareCalls(
+  expected: CountedStep,
+  actual: CountedStep,
+  allExpected: readonly CountedStep[] = [expected],
+  allActual: readonly CountedStep[] = [actual],
+): CallDifference[] {
   const [wanted, given] = [callsByName(expected, expected.counts), callsByName(actual, actual.counts)];
-  const [wantedBefore, givenBefore] = [callsByName(expected, expected.earlier), callsByName(actual, actual.earlier)];
-  const names = [...new Set([...given.keys(), ...wanted.keys()])];
-  const isShared = (name: string): boolean => wanted.has(name) && given.has(name);
-  const shared = names.filter(isShared).length;
-  // Where the two have much the same functions, one that only one side has is news. Otherwise it is a helper.
-  const areAlike = shared >= 0.8 * names.length;
+  const [wantedBefore, givenBefore] = [allExpected, allActual].map((all) =>
+    all.map((step) => callsByName(step, step.earlier)),
+  ) as [Map<string, number>[], Map<string, number>[]];
   const areApart = wereWrittenApart(expected, actual);
-  const differences = names.flatMap((name): CallDifference[] => {
-    const [a, b] = [wanted.get(name) ?? 0, given.get(name) ?? 0];
-    // A function that the two used differently while they still agreed is only written differently.
-    const agreedBefore = (wantedBefore.get(name) ?? 0) === (givenBefore.get(name) ?? 0);
-    // But one of the port's own that it has never run may be what it forgot to call.
-    const isOwn = actual.code.functionsNamed(name).some(({ file }) => !packageOf(file.path));
-    const isForgotten = isOwn && b === 0 && !givenBefore.get(name);
-    if (a === b || !(agreedBefore || isForgotten) || !(areAlike || isShared(name))) return [];
+  const differences = [...given].flatMap(([name, b]): CallDifference[] => {
+    const [a = b, defined] = [wanted.get(name), onlyNamed(expected, name) && onlyNamed(actual, name)];
+    const agreedBefore = wantedBefore.every((calls, i) => (calls.get(name) ?? 0) === (givenBefore[i]?.get(name) ?? 0));
+    if (a === b || !defined || !agreedBefore) return [];
     // Where few names are shared, one means little until both have used it alike in play.
-    if (areApart && (actual.isStart || !agreedBefore || !wantedBefore.get(name))) return [];
-    const defined = (actual.code.functionsNamed(name)[0] ?? expected.code.functionsNamed(name)[0])?.defines as string;
+    if (areApart && (actual.isStart || !wantedBefore.some((calls) => calls.get(name)))) return [];
     return [{ function: defined, expected: a, actual: b, from: callersToBlame(expected, actual, name, b - a) }];
   });
   const gap = (call: CallDifference): number => Math.abs(call.expected - call.actual);

@@ -7,6 +7,7 @@ import { type LiveEngine, withOptions } from "../play/engine.js";
 import { insertAt, type PlanEdit } from "../play/plan-edits.js";
 import { playAlone } from "../play/play-alone.js";
 import { planUpTo, type Stretch } from "../play/stretch.js";
+import { NoEvidence } from "../trace/no-evidence.js";
 
 const [SHOWN_BEFORE, MAX_VALUE_LENGTH] = [3, 200];
 
@@ -15,22 +16,19 @@ interface Taken {
   dropped?: number;
 }
 
-/** Why an engine gave no notes, or its notes. */
-async function takeNotes(engine: LiveEngine, { scenario, from, to }: Stretch): Promise<Taken | string> {
+/** Nothing, where the engine has no notes to give. */
+async function takeNotes(engine: LiveEngine, { scenario, from, to }: Stretch): Promise<Taken | undefined> {
   const on = (at: Place): Step[] => [{ kind: "notes", at, on: true }];
   const switchingOn: PlanEdit = function* (plan) {
     if (from < 0) yield* on(START);
     yield* insertAt(plan, from < 0 ? [] : [from], on);
   };
   let taken: Taken | undefined;
-  const plan = planUpTo(scenario, to, (at) => [{ kind: "notes", at, on: false }], switchingOn);
-  const { failures } = await playAlone(withOptions(engine, { fresh: true }), plan, (seen) => {
+  const plan = switchingOn(planUpTo(scenario, to, (at) => [{ kind: "notes", at, on: false }]));
+  await playAlone(withOptions(engine, { fresh: true }), plan, (seen) => {
     if (seen.kind === "notes") taken = seen;
   });
-  const fatal = failures.find((failure) => failure.fatal);
-  return (
-    taken ?? (fatal ? `${engine.name} gave none: ${fatal.message}` : `${engine.name} declines the method \`notes\``)
-  );
+  return taken;
 }
 
 function clipped(note: Note | undefined): Note | undefined {
@@ -58,34 +56,32 @@ function firstDifference(taken: [Taken, Taken], isShared: (name: string) => bool
   return { index, expected: clipped(a), actual: clipped(b), before };
 }
 
-/** The first note of a step in which two engines differ; or why there is none to show; or nothing, where all agree. */
+/** The first note of a step in which two engines differ. Nothing, where all agree or neither takes any. */
 export async function compareNotes(
   engines: [LiveEngine, LiveEngine],
   stretch: Stretch,
-): Promise<NoteDifference | string | undefined> {
-  const takeBoth = async (part: Stretch): Promise<[Taken | string, Taken | string]> => [
-    await takeNotes(engines[0], part),
-    await takeNotes(engines[1], part),
+): Promise<NoteDifference | undefined> {
+  const takeBoth = async (part: Stretch): Promise<[Taken, Taken]> => [
+    (await takeNotes(engines[0], part)) ?? { notes: [] },
+    (await takeNotes(engines[1], part)) ?? { notes: [] },
   ];
   const [expected, actual] = await takeBoth(stretch);
-  const advice = "Call the kit's note(name, value) in both engines, for example at each random draw.";
-  if (typeof expected === "string" || typeof actual === "string")
-    return `${typeof actual === "string" ? actual : expected}. ${advice}`;
   const names = [namesOf(expected), namesOf(actual)];
   const isShared = (name: string): boolean => names.every((own) => own.has(name));
   // A side may know a name and only not take it in this step, which the steps before it can show.
   if (stretch.from >= 0 && !names.every((own) => [...own].every(isShared))) {
     for (const [side, taken] of (await takeBoth({ ...stretch, from: -1, to: stretch.from })).entries())
-      if (typeof taken !== "string") for (const name of namesOf(taken)) names[side]?.add(name);
+      for (const name of namesOf(taken)) names[side]?.add(name);
   }
+  const difference = firstDifference([expected, actual], isShared);
   const dropped = Math.max(expected.dropped ?? 0, actual.dropped ?? 0);
   const compared = actual.notes.filter(({ name }) => isShared(name)).length;
-  return (
-    firstDifference([expected, actual], isShared) ??
-    (dropped > 0
-      ? `the first ${compared} agree, and ${dropped} more were cut. Take fewer notes in this step.`
-      : compared > 0
-        ? undefined
-        : `in this step the engines take none under the same name. ${advice}`)
-  );
+  if (difference) return difference;
+  if (dropped > 0)
+    throw new NoEvidence(`the first ${compared} agree, and ${dropped} more were cut. Take fewer notes in this step.`);
+  if (compared === 0 && expected.notes.length + actual.notes.length > 0)
+    throw new NoEvidence(
+      "in this step the engines take none under the same name. Call the kit's note(name, value) alike in both.",
+    );
+  return undefined;
 }

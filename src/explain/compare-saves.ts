@@ -14,6 +14,7 @@ import { ascending, insertAt, type PlanEdit } from "../play/plan-edits.js";
 import { playAlone } from "../play/play-alone.js";
 import { planUpTo, type Stretch } from "../play/stretch.js";
 import type { Suite } from "../suite/suite.js";
+import { NoEvidence } from "../trace/no-evidence.js";
 
 type Saves = Map<number, { at: Place; data: string }>;
 
@@ -61,23 +62,26 @@ export function excusedNames({ config, known }: Suite): Set<string> {
 }
 
 /**
- * The step from which two engines' saves differ, where that is before `stretch`; or why they cannot be compared; or
- * nothing, where they agree until then.
+ * The step from which two engines' saves differ, where that is before `stretch`; or nothing,
+ * where they agree until then.
  */
 export async function compareSaves(
   [expected, actual]: [LiveEngine, LiveEngine],
   { scenario, from: last }: Stretch,
   excused: ReadonlySet<string>,
-): Promise<{ hidden: HiddenDifference; move: number } | string | undefined> {
+): Promise<{ hidden: HiddenDifference; move: number } | undefined> {
   let [from, to, bytes] = [0, last, 1];
   for (let moves = ascending([0, last]); last >= 0; moves = probesBetween(from, to, bytes)) {
     const [wanted, given] = [await savesAt(expected, scenario, moves), await savesAt(actual, scenario, moves)];
+    if (wanted.size + given.size === 0) return undefined;
     if (Math.min(wanted.size, given.size) < moves.length)
-      return `${(given.size < moves.length ? actual : expected).name} gives no save. Give both engines \`save\`, in one format.`;
+      throw new NoEvidence(
+        `${(given.size < moves.length ? actual : expected).name} gives no save. Give both engines \`save\`, in one format.`,
+      );
     const differences = (move: number): DifferenceList | undefined =>
       savesDiffer(wanted.get(move)?.data ?? "", given.get(move)?.data ?? "", excused);
     if (moves[0] === 0 && differences(0))
-      return "the engines' saves differ from the start. Give both the same format, best of all JSON.";
+      throw new NoEvidence("the engines' saves differ from the start. Give both the same format, best of all JSON.");
     const found = differences(to);
     if (!found) return undefined;
     // A difference that has healed again is not what the views go on to show.

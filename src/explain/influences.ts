@@ -1,6 +1,7 @@
 import { indexBy } from "../model/index-by.js";
 import { plainName } from "../source/outline.js";
-import type { SourceLine } from "../source/source-file.js";
+import type { SourceFile, SourceLine } from "../source/source-file.js";
+import type { CodePlace } from "../trace/places.js";
 
 /** A line that has a say in what another does, and how likely a fault there is to show in that other. */
 export type Influence = [line: SourceLine, weight: number, how: string];
@@ -12,7 +13,7 @@ export interface StepKnowledge {
   agrees(name: string): boolean;
 }
 
-const WEIGHTS = {
+export const WEIGHTS = {
   guard: 0.9,
   earlierExit: 0.7,
   local: 0.9,
@@ -39,6 +40,7 @@ const opensBlock = ({ defines, does }: SourceLine): boolean =>
 /** Which lines have a say in which, as far as their names and their nesting show. */
 export class Influences {
   readonly lines: readonly SourceLine[];
+  readonly #files: Map<string, SourceFile>;
   readonly #setters: Map<string, SourceLine[]>;
   readonly #callers: Map<string, SourceLine[]>;
   readonly #functions: Map<string, SourceLine[]>;
@@ -48,6 +50,7 @@ export class Influences {
 
   constructor(lines: readonly SourceLine[]) {
     this.lines = lines;
+    this.#files = new Map(lines.map(({ file }) => [file.path, file]));
     this.#setters = indexBy(lines, (line) => line.sets);
     this.#callers = indexBy(lines, (line) => line.calls);
     this.#functions = indexBy(lines, ({ defines }) => (defines ? [plainName(defines)] : []));
@@ -55,6 +58,10 @@ export class Influences {
       lines.flatMap(({ does, header }) => (does.has("throw") ? plainName(header?.defines ?? "") : [])),
     );
     this.#constants = indexBy(lines, (line) => (line.header ? [] : line.declares));
+  }
+
+  lineAt({ path, line }: CodePlace): SourceLine | undefined {
+    return this.#files.get(path)?.lines.get(line);
   }
 
   settersOf(name: string): SourceLine[] {

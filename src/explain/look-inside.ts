@@ -1,30 +1,36 @@
+import { writeFileSync } from "node:fs";
+import { serialize } from "node:v8";
 import { groupFaults, isSameStep, rootsOf } from "../check/faults.js";
-import type { EnginePool } from "../engines/engine-pool.js";
-import type { HiddenDifference, Inside, Note, Suspect } from "../model/evidence.js";
+import { repeatTrial } from "../check/laws/laws.js";
+import type { HiddenDifference, Inside, Note, NoteDifference, Suspect } from "../model/evidence.js";
 import { type Finding, isOpen } from "../model/finding.js";
-import { HarnessError } from "../model/harness-error.js";
 import type { Draft, Fault } from "../model/report.js";
-import { clip } from "../model/words.js";
+import type { Scenario } from "../model/scenario.js";
 import type { LiveEngine } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
+import { movesOf } from "../play/plan.js";
 import { spread } from "../play/plan-edits.js";
 import type { Session } from "../play/session.js";
 import { type Stretch, stretchOf } from "../play/stretch.js";
-import { sumOfCounts } from "../trace/counts/counts.js";
-import { LineCounter } from "../trace/counts/line-counter.js";
-import { NoCounts } from "../trace/counts/tools.js";
-import { placeOfNote, shownPath, withShownPlaces } from "../trace/places.js";
-import type { Symptoms } from "./clues.js";
+import { type Gathered, gather, NoEvidence } from "../trace/no-evidence.js";
+import { placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
+import type { Tracer } from "../trace/tracer.js";
+import { fieldsOf, type Symptoms } from "./clues.js";
 import { compareCalls, wereWrittenApart } from "./compare-calls.js";
 import { compareLines } from "./compare-lines.js";
 import { compareNotes } from "./compare-notes.js";
 import { compareSaves, excusedNames } from "./compare-saves.js";
+import { type Counted, Counting, countedByTrace } from "./counted-steps.js";
+import { FirstValues } from "./first-values.js";
+import { explainHang } from "./hang.js";
 import { type FailingStep, functionsToBlame, rankLines, type Spectrum } from "./rank-lines.js";
-import { type PlayedStep, StepCounter } from "./step-counter.js";
+import { Places } from "./shown-values.js";
+import type { PlayedStep } from "./step-counter.js";
+import { differsEveryTime, traceStep } from "./traced-step.js";
+import { explainTwoPlays } from "./two-plays.js";
 
-const [MAX_FAULTS, MAX_STEPS, MAX_SUSPECTS] = [3, 5, 10];
-
-type Lacked = NonNullable<Inside["lacked"]>;
+export const MAX_FAULTS = 3;
+const [MAX_STEPS, MAX_SUSPECTS, MAX_BESIDE] = [5, 10, 5];
 
 /** One scenario of a fault: where it goes wrong, and how. */
 interface Example {
@@ -32,51 +38,85 @@ interface Example {
   symptoms: Omit<Symptoms, "shown">;
   /** Up to where the views show it. */
   seen: Stretch;
-  hidden?: HiddenDifference | string;
+  hidden: Gathered<HiddenDifference | undefined>;
 }
 
-/** The engine that a fault is held against, and the lines of the faulty one that are newer than that. */
-export interface Counterpart {
-  engine?: LiveEngine;
-  /** Why there is none. */
-  lacking?: string;
+/** The engine that a fault is held against, or why there is none. */
+export interface Expectation {
+  engine: Gathered<LiveEngine>;
+  /** Whether a line of the faulty engine is newer than that. */
   changed?: Spectrum["changed"];
 }
 
-const orWhyNot = <T>(work: Promise<T>): Promise<T | string> =>
-  work.catch((error: unknown) => {
-    if (error instanceof NoCounts || error instanceof HarnessError) return error.message;
-    throw error;
-  });
+function lackedIn(
+  all: Partial<Record<NonNullable<Inside["lacked"]>[number]["evidence"], Gathered<unknown>>>,
+): Inside["lacked"] {
+  const lacked = Object.entries(all).flatMap(([evidence, { lack }]) =>
+    lack === undefined ? [] : { evidence, why: lack },
+  );
+  return lacked.length > 0 ? (lacked as Inside["lacked"]) : undefined;
+}
 
-/** Gathers the four kinds of evidence on a report's faults. */
+export async function insideOrLack(work: () => Promise<Inside>): Promise<Inside> {
+  const suspects = await gather(work);
+  return suspects.found ?? { lacked: lackedIn({ suspects }) };
+}
+
+/** Gathers the evidence on one fault. */
 class Inspector {
   readonly #session: Session;
   readonly #report: Draft;
-  readonly #counters = new Map<EnginePool, Promise<StepCounter>>();
+  readonly #tools: { tracer: Tracer; counting: Counting };
+  readonly #engine: LiveEngine;
+  readonly #expectation: Expectation;
+  #mayVary = false;
 
-  constructor(session: Session, report: Draft) {
+  constructor(
+    session: Session,
+    report: Draft,
+    tools: { tracer: Tracer; counting: Counting },
+    engine: LiveEngine,
+    expectation: Expectation,
+  ) {
     this.#session = session;
     this.#report = report;
+    this.#tools = tools;
+    this.#engine = engine;
+    this.#expectation = expectation;
   }
 
-  #counterOf(engine: LiveEngine): Promise<StepCounter> {
-    const counter =
-      this.#counters.get(engine.pool) ??
-      LineCounter.of(this.#session, engine).then((lines) => new StepCounter(engine, lines));
-    this.#counters.set(engine.pool, counter);
-    return counter;
+  #withBoth<T>(work: (engines: [LiveEngine, LiveEngine]) => Promise<T>): Promise<Gathered<T>> {
+    const { found, lack } = this.#expectation.engine;
+    return found ? gather(() => work([found, this.#engine])) : Promise.resolve({ lack: lack as string });
   }
 
-  async #example(root: Finding, engines: [LiveEngine, LiveEngine] | undefined): Promise<Example[]> {
-    const { suite } = this.#session;
-    const scenario = suite.scenarios.find(({ id }) => id === root.scenario);
-    const seen = scenario && stretchOf(scenario, root);
+  get #passing(): Scenario[] {
+    const passed = this.#report.scenarios.filter(
+      ({ engine, status }) => engine === this.#engine.name && status === "pass",
+    );
+    const ids = new Set(passed.map(({ id }) => id));
+    return this.#session.suite.scenarios.filter(({ id }) => ids.has(id));
+  }
+
+  #stretchOf(root: Finding): Stretch | undefined {
+    const scenario = this.#session.suite.scenarios.find(({ id }) => id === root.scenario);
+    return scenario && stretchOf(scenario, root);
+  }
+
+  async #example(root: Finding): Promise<Example[]> {
+    const seen = this.#stretchOf(root);
     if (!seen) return [];
-    const saves = engines && (await orWhyNot(compareSaves(engines, seen, excusedNames(suite))));
-    if (typeof saves === "object") {
-      const stretch = { ...seen, from: saves.move - 1, to: saves.move };
-      return [{ stretch, seen, hidden: saves.hidden, symptoms: { differences: saves.hidden.differences } }];
+    const saves = await this.#withBoth((engines) => compareSaves(engines, seen, excusedNames(this.#session.suite)));
+    if (saves.found) {
+      const { hidden, move } = saves.found;
+      return [
+        {
+          stretch: { ...seen, from: move - 1, to: move },
+          seen,
+          hidden: { found: hidden },
+          symptoms: { differences: hidden.differences },
+        },
+      ];
     }
     const together = this.#report.findings.filter((other) => isOpen(other) && isSameStep(other, root));
     const isShown = ({ channel = "" }: Finding): boolean => !this.#report.derived?.includes(channel);
@@ -84,125 +124,156 @@ class Inspector {
       (one) => one.differences ?? [],
     );
     const refusals = together.find((one) => one.refusals)?.refusals;
-    return [{ stretch: seen, seen, hidden: saves, symptoms: { differences, refusals, op: root.op } }];
+    const hidden = saves.lack === undefined ? { found: undefined } : saves;
+    return [{ stretch: seen, seen, hidden, symptoms: { differences, refusals, op: root.op } }];
   }
 
-  /** What an engine ran in each example's step, or why that cannot be told. */
-  #counted(engine: LiveEngine, examples: readonly Example[]): Promise<PlayedStep[] | string> {
-    const count = async (): Promise<PlayedStep[]> => {
-      const counter = await this.#counterOf(engine);
-      await counter.assertFaithful((examples[0] as Example).seen);
-      return inParallel(examples, Math.ceil(this.#session.jobs([engine]) / 2), ({ stretch }) => counter.step(stretch));
-    };
-    return orWhyNot(count());
+  #values({ stretch, symptoms }: Example): Promise<Gathered<FirstValues>> {
+    return this.#withBoth(async (engines) => {
+      const step = await traceStep(this.#tools.tracer, engines, stretch, this.#passing, this.#mayVary);
+      const [theirs, ours] = engines.map((engine) => new Places(this.#session.suite, engine)) as [Places, Places];
+      return new FirstValues(step, [theirs, ours], fieldsOf(symptoms));
+    });
   }
 
-  async #suspects(
-    engine: LiveEngine,
+  #failingSteps(
     examples: Example[],
-    steps: FailingStep[],
-    { changed }: Counterpart,
-  ): Promise<Suspect[]> {
-    const { suite } = this.#session;
-    const counter = await this.#counterOf(engine);
-    const passed = new Set(
-      this.#report.scenarios.filter((one) => one.engine === engine.name && one.status === "pass").map(({ id }) => id),
-    );
-    const [agreeing, loop] = await Promise.all([
-      counter.agreeing(suite.scenarios.filter(({ id }) => passed.has(id))),
-      counter.protocolLoop(),
-    ]);
-    const spectrum = {
-      steps,
-      agreeing: sumOfCounts([agreeing.counts, ...steps.map(({ earlier }) => earlier)]),
-      agreeingSteps: examples.reduce((sum, { stretch }) => sum + stretch.from + 1, agreeing.steps),
-      loop,
-      changed,
-    };
-    const code = counter.codeOf(sumOfCounts(steps.map(({ counts }) => counts)));
-    return rankLines(spectrum, code)
-      .slice(0, MAX_SUSPECTS)
-      .map(({ line: { file, number, header, text }, why }) => ({
-        file: shownPath(suite, engine, file.path),
-        line: number,
-        function: header?.defines,
-        text: clip(text.trim(), 160),
-        why,
-      }));
+    ours: PlayedStep[],
+    theirs: PlayedStep[] | undefined,
+    first: Partial<Symptoms>,
+  ): FailingStep[] {
+    const ways = theirs ? compareLines(theirs, ours) : [];
+    return ours.map((step, i) => {
+      const [other, { counts, earlier, shown, traced }] = [theirs?.[i], step];
+      const calls = other && compareCalls(other, step, theirs, ours);
+      const symptoms = {
+        ...(examples[i] as Example).symptoms,
+        shown,
+        traced,
+        calls,
+        ways: ways[i],
+        ...(i === 0 && first),
+      };
+      const inReference = other && !wereWrittenApart(other, step) ? functionsToBlame(other, symptoms) : undefined;
+      return { counts, earlier, symptoms, inReference };
+    });
   }
 
-  async inside(fault: Fault, counterpart: Counterpart): Promise<Inside> {
-    const [session, { engine: reference, lacking = "" }] = [this.#session, counterpart];
-    const engine = session.engine(fault.engine);
-    const both: [LiveEngine, LiveEngine] | undefined = reference && [reference, engine];
-    // Steps that are unlike have less in common beside the fault.
+  async #suspects(counted: Counted, steps: FailingStep[], values: FirstValues | undefined): Promise<Suspect[]> {
+    const places = new Places(this.#session.suite, this.#engine);
+    const ranked = rankLines(
+      { ...counted, steps, changed: this.#expectation.changed, values: values?.evidence },
+      counted.code,
+    );
+    const suspects: Suspect[] = [];
+    for (const { line, why } of ranked.slice(0, MAX_SUSPECTS)) {
+      const place = { path: line.file.path, line: line.number };
+      const beside = suspects.length < MAX_BESIDE ? await values?.beside(place, line.header?.defines) : undefined;
+      suspects.push({ ...(await places.line(place)), why, beside });
+    }
+    return suspects;
+  }
+
+  #shownNote(note: NoteDifference | undefined): NoteDifference | undefined {
+    const shown = (side: LiveEngine | undefined, one: Note | undefined): Note | undefined =>
+      side && one && withShownPlaces(this.#session.suite, side, one);
+    return (
+      note && {
+        ...note,
+        expected: shown(this.#expectation.engine.found, note.expected),
+        actual: shown(this.#engine, note.actual),
+        before: note.before.flatMap((one) => shown(this.#engine, one) ?? []),
+      }
+    );
+  }
+
+  #flaky(root: Finding, { scenario, to }: Stretch, name: string): Promise<Inside> {
+    const [{ suite, viewing }, moves] = [this.#session, movesOf(scenario)];
+    const trialOn = (engine: LiveEngine) => repeatTrial({ engine, viewing }, { moves }, 1);
+    const plays = { law: "repeatable", scenario, move: to, fields: fieldsOf(root), trialOn } as const;
+    return explainTwoPlays(suite, this.#tools.tracer, this.#session.engine(name), plays);
+  }
+
+  async inside(fault: Fault): Promise<Inside> {
+    const [{ suite }, { counting, tracer }, engine] = [this.#session, this.#tools, this.#engine];
     const [first, ...others] = rootsOf(this.#report.findings, fault) as [Finding, ...Finding[]];
+    const stretch = this.#stretchOf(first);
+    const flaky = fault.findings.map((index) => this.#report.findings[index]).find((one) => one?.kind === "flaky");
+    if (!stretch) return {};
+    if (first.kind === "timeout") return insideOrLack(() => explainHang(suite, tracer, engine, stretch));
+    const unsteady = flaky && (await insideOrLack(() => this.#flaky(first, stretch, flaky.engine)));
+    // An order of hashes may only pick one of several wrong results. The fault is then found as any other.
+    const isByOrder = (unsteady?.value?.source ?? "hash-order") === "hash-order";
+    if (unsteady && !(isByOrder && (await this.#withBoth((engines) => differsEveryTime(engines, stretch))).found))
+      return unsteady;
+    this.#mayVary = unsteady !== undefined;
+
+    // Steps that are unlike have less in common beside the fault.
     const roots = [
       first,
       ...spread(0, others.length, MAX_STEPS - 1).map((position) => others[position - 1] as Finding),
     ];
-    if (roots[0]?.kind === "timeout")
-      return {
-        lacked: [
-          {
-            evidence: "suspects",
-            why: "an engine that hangs writes no counts. `harness debug` stops before that step.",
-          },
-        ],
-      };
-    const examples = (
-      await inParallel(roots, session.jobs([reference, engine]), (root) => this.#example(root, both))
-    ).flat();
-    const [lead] = examples;
-    if (!lead) return {};
-
-    const note = both ? await orWhyNot(compareNotes(both, lead.stretch)) : lacking;
-    const noted =
-      typeof note === "object" ? note.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []) : undefined;
-    const ours = await this.#counted(engine, examples);
-    const theirs = typeof ours === "string" ? ours : reference ? await this.#counted(reference, examples) : lacking;
-    const ways = typeof ours === "string" || typeof theirs === "string" ? [] : compareLines(theirs, ours);
-    const steps = (typeof ours === "string" ? [] : ours).map((step, i): FailingStep => {
-      const other = typeof theirs === "string" ? undefined : theirs[i];
-      const calls = other && compareCalls(other, step);
-      const symptoms = {
-        ...(examples[i] as Example).symptoms,
-        shown: step.shown,
-        traced: step.traced,
-        calls,
-        ways: ways[i],
-        noted: i === 0 ? noted : undefined,
-      };
-      return {
-        counts: step.counts,
-        earlier: step.earlier,
-        symptoms,
-        inReference: other && !wereWrittenApart(other, step) ? functionsToBlame(other, symptoms) : undefined,
-      };
+    const jobs = this.#session.jobs([this.#expectation.engine.found, engine]);
+    const examples = (await inParallel(roots, jobs, (root) => this.#example(root))).flat();
+    const [lead, stretches] = [examples[0] as Example, examples.map((example) => example.stretch)];
+    const note = await this.#withBoth((engines) => compareNotes(engines, lead.stretch));
+    const values = await this.#values(lead);
+    const byTool = await gather(() =>
+      counting.all(engine, stretches, this.#mayVary ? undefined : lead.seen, this.#passing),
+    );
+    const theirs = await (byTool.found &&
+      this.#withBoth(([reference]) => counting.steps(reference, stretches, lead.seen)));
+    const traced = placesInLog(engine.pool.spec, first.log ?? "");
+    const counted = byTool.found ?? (values.found && (await countedByTrace(values.found, traced)));
+    const noted = note.found?.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []);
+    const steps = this.#failingSteps(examples, counted?.steps ?? [], theirs?.found, { noted });
+    if (process.env.HARNESS_DUMP && counted) {
+      const strip = (all: PlayedStep[] | undefined) => all?.map((one) => ({ ...one, code: one.code.lines }));
+      writeFileSync(
+        `${process.env.HARNESS_DUMP}/${process.argv[process.argv.indexOf("--report") + 1]?.replaceAll("/", "_")}.v8`,
+        serialize({
+          cwd: process.cwd(),
+          counted: { ...counted, code: counted.code.lines, steps: strip(counted.steps) },
+          theirs: strip(theirs?.found),
+          symptoms: examples.map((e) => e.symptoms),
+          tables: values.found?.tables,
+          failing: values.found?.step.failing,
+          own: values.found?.step.own,
+        }),
+        { flag: "a" },
+      );
+    }
+    const places = new Places(suite, engine);
+    const inStack = async (): Promise<Suspect[] | undefined> =>
+      traced.length === 0
+        ? undefined
+        : Promise.all(
+            traced
+              .slice(0, MAX_SUSPECTS)
+              .map(async (place) => ({ ...(await places.line(place)), why: "is in the engine's stack trace" })),
+          );
+    const suspects = counted ? await this.#suspects(counted, steps, values.found) : await inStack();
+    const value = await gather(async () => {
+      if (values.found?.value) return values.found.value;
+      throw new NoEvidence(
+        values.lack ??
+          (values.found?.hasPairs
+            ? "no site that has a trusted partner differs from it. The suspects are by counts."
+            : "no two sites could be paired. The suspects are by counts."),
+      );
     });
-    const suspects =
-      typeof ours === "string" ? ours : await orWhyNot(this.#suspects(engine, examples, steps, counterpart));
-
-    const reasons = { suspects, calls: theirs, note, hidden: both ? lead.hidden : lacking };
-    const lacked = Object.entries(reasons).flatMap(([evidence, why]) =>
-      typeof why === "string" ? { evidence, why } : [],
-    ) as Lacked;
-    const shown = (side: LiveEngine, one: Note | undefined): Note | undefined =>
-      one && withShownPlaces(session.suite, side, one);
+    const untraced = values.found?.step.sides.flatMap(({ traced: { untraced: paths, plain } }) =>
+      paths.map((path) => new Places(suite, plain).file(path)),
+    );
     return {
-      suspects: typeof suspects === "string" ? undefined : suspects,
-      calls: steps[0]?.symptoms.calls,
-      note:
-        typeof note === "object" && reference
-          ? {
-              ...note,
-              expected: shown(reference, note.expected),
-              actual: shown(engine, note.actual),
-              before: note.before.map((one) => shown(engine, one) as Note),
-            }
-          : undefined,
-      hidden: typeof lead.hidden === "object" ? lead.hidden : undefined,
-      lacked: lacked.length > 0 ? lacked : undefined,
+      suspects,
+      value: value.found,
+      untraced: untraced?.length ? untraced : undefined,
+      // After a crash or an error, all that the step had left to do is missing.
+      calls: traced.length > 0 ? undefined : steps[0]?.symptoms.calls,
+      note: this.#shownNote(note.found),
+      hidden: lead.hidden.found,
+      lacked: lackedIn({ ...(!suspects && { suspects: byTool }), value, note, hidden: lead.hidden }),
     };
   }
 }
@@ -210,18 +281,20 @@ class Inspector {
 /** The report, with what is inside the step at which each of its first faults begins. */
 export async function lookInside<R extends Draft>(
   session: Session,
+  tracer: Tracer,
   report: R,
-  counterpartOf: (root: Finding) => Promise<Counterpart>,
+  expectationOf: (root: Finding) => Expectation,
 ): Promise<R> {
-  const [inspector, findings] = [new Inspector(session, report), [...report.findings]];
+  const [tools, findings] = [{ tracer, counting: new Counting(session) }, [...report.findings]];
   const faults = groupFaults(report)
     .filter(({ findings: [lead = 0] }) => findings[lead]?.at)
     .slice(0, MAX_FAULTS);
   for (const [done, fault] of faults.entries()) {
-    session.progress({ kind: "step", doing: "looking inside the step", done, total: faults.length });
+    session.progress({ kind: "step", doing: "looking inside the step", done, total: faults.length, alsoInPipe: true });
     const lead = fault.findings[0] as number;
     const root = findings[lead] as Finding;
-    findings[lead] = { ...root, ...(await inspector.inside(fault, await counterpartOf(root))) } as Finding;
+    const inspector = new Inspector(session, report, tools, session.engine(fault.engine), expectationOf(root));
+    findings[lead] = Object.assign({ ...root }, await inspector.inside(fault));
   }
   return { ...report, findings };
 }

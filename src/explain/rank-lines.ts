@@ -3,8 +3,9 @@ import { plainName } from "../source/outline.js";
 import type { SourceLine } from "../source/source-file.js";
 import { addCount, type Counts } from "../trace/counts/counts.js";
 import { packageOf, timesFinished, timesRun } from "../trace/sources.js";
-import { type Clue, cluesOf, differingNames, type Symptoms } from "./clues.js";
+import { type Clue, cluesOf, fieldsOf, linesAt, type Symptoms } from "./clues.js";
 import type { CountedStep } from "./compare-calls.js";
+import type { ValueEvidence } from "./first-values.js";
 import type { Influence, Influences, StepKnowledge } from "./influences.js";
 
 /** One scenario's first step that went wrong. */
@@ -26,6 +27,8 @@ export interface Spectrum {
   loop: Counts;
   /** Lines that have changed since the engine last agreed. */
   changed?: (line: SourceLine) => boolean;
+  /** Of the first step. */
+  values?: ValueEvidence;
 }
 
 export interface RankedLine {
@@ -46,7 +49,12 @@ interface Reach {
 }
 
 /** These, and the weights of clues and influences, were set on the tuning half of the generated faults in bench/. */
-const TUNING = {
+export const TUNING = {
+  lead: 4,
+  carries: 0.6,
+  between: 2,
+  agreeing: 0.4,
+  later: 0.3,
   /** What a line that bears on no clue still gets. */
   floor: 0.05,
   /** The powers of a line's rarity, of the share of failing steps that ran it, and of its bearing on a clue. */
@@ -106,8 +114,9 @@ function reachOf(
 export function relevanceOf(
   { counts, symptoms }: Pick<FailingStep, "counts" | "symptoms">,
   code: Influences,
+  clues = cluesOf(symptoms, code, counts),
 ): Map<SourceLine, Reach> {
-  const differing = new Set(differingNames(symptoms).map(plainName));
+  const differing = fieldsOf(symptoms);
   const shown = new Set(symptoms.shown.map(plainName));
   const step: StepKnowledge = {
     ran: (line) => timesRun(counts, line) > 0,
@@ -119,7 +128,6 @@ export function relevanceOf(
     known.set(line, influences);
     return influences;
   };
-  const clues = cluesOf(symptoms, code, counts);
   const total = clues.reduce((sum, { weight }) => sum + weight, 0);
   const [relevance, best] = [new Map<SourceLine, Reach>(), new Map<SourceLine, number>()];
   for (const clue of clues) {
@@ -177,17 +185,25 @@ function inOrder(ranked: readonly RankedLine[]): RankedLine[] {
 
 /** The lines that may be at fault, best first. */
 export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
-  const { steps, loop, changed } = spectrum;
+  const { steps, loop, changed, values } = spectrum;
+  const starts = (values?.leads ?? []).flatMap(({ weight, why, ...place }) =>
+    linesAt([place], code).map((line) => ({ line, weight, why })),
+  );
+  const byValues = steps[0] && relevanceOf(steps[0], code, [{ weight: 1, carries: TUNING.carries, starts }]);
+  const [between, agreeing, later] = [values?.between, values?.agreeing, values?.later].map(
+    (places) => new Set(linesAt(places ?? [], code)),
+  );
   const relevances = steps.map((step) => relevanceOf(step, code));
   const ranked = code.lines.flatMap((line): RankedLine[] => {
     const reaches = relevances.map((relevance) => relevance.get(line));
-    const reach = reaches.find(Boolean);
+    const valued = byValues?.get(line);
+    const reach = valued && valued.weight > 0.1 ? valued : (reaches.find(Boolean) ?? valued);
     const runner = line.header ? line : (reach?.through ?? line);
     const presences = steps.map(({ counts, earlier }, i) => {
-      const own = line.header ? line : (reaches[i]?.through ?? line);
+      const own = line.header ? line : ((reaches[i] ?? valued)?.through ?? line);
       if (timesRun(counts, own) > 0) return 1;
       // What it set in an earlier step may only now have come into view.
-      return reaches[i] && (!line.header || timesRun(earlier, line) > 0) ? TUNING.unrun : 0;
+      return (reaches[i] ?? valued) && (!line.header || timesRun(earlier, line) > 0) ? TUNING.unrun : 0;
     });
     const ranIn = presences.filter((presence) => presence === 1).length;
     if (presences.every((presence) => presence === 0) || (timesRun(loop, line) > 0 && line.header && !reach)) return [];
@@ -201,7 +217,10 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
     const score =
       mean((i) => presences[i] as number) ** TUNING.share *
       rarity *
-      (TUNING.floor + relevance) *
+      (TUNING.floor + relevance + TUNING.lead * (valued?.weight ?? 0)) *
+      (between?.has(line) ? TUNING.between : 1) *
+      (agreeing?.has(line) ? TUNING.agreeing : 1) *
+      (later?.has(line) ? TUNING.later : 1) *
       roomForMistakes(line) *
       TUNING.astray ** mean((i) => Number(steps[i]?.symptoms.ways?.astray.has(runner) ?? false));
     const here = steps.length > 1 ? `${ranIn} of ${count(steps.length, "failing step")}` : "this step";

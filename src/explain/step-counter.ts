@@ -8,7 +8,7 @@ import { playAlone } from "../play/play-alone.js";
 import { planUpTo, type Stretch } from "../play/stretch.js";
 import { type Counts, countsBeyond } from "../trace/counts/counts.js";
 import type { LineCounter } from "../trace/counts/line-counter.js";
-import { NoCounts } from "../trace/counts/tools.js";
+import { NoEvidence } from "../trace/no-evidence.js";
 import { type CodePlace, placesInLog } from "../trace/places.js";
 import { timesRun } from "../trace/sources.js";
 import type { Symptoms } from "./clues.js";
@@ -104,8 +104,8 @@ export class StepCounter {
     await playAlone(withOptions(this.#plain, { fresh: true }), planUpTo(scenario, to, looking), plain.listen);
     const { ending } = await this.#upTo(scenario, to);
     if (ending.digests === plain.digests && ending.conduct === plain.conduct) return;
-    throw new NoCounts(
-      `the build of ${this.#plain.name} that counts lines plays this step differently from its usual one, so nothing is ranked. Give both the same sources and flags. If they have them, look for undefined behaviour, or for what does not repeat itself.`,
+    throw new NoEvidence(
+      `the build of ${this.#plain.name} that counts lines plays this step differently from its usual one, so its counts are not used. Give both the same sources and flags. If they have them, look for undefined behaviour, or for what does not repeat itself.`,
     );
   }
 

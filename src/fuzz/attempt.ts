@@ -1,5 +1,5 @@
-import { playBaseline } from "../check/laws/baseline.js";
-import { LAWS } from "../check/laws/laws.js";
+import { type Baseline, playBaseline } from "../check/laws/baseline.js";
+import { basicLawsOf, LAWS, type Subject } from "../check/laws/laws.js";
 import type { CheckId } from "../check/laws/requirements.js";
 import { tryTrial } from "../check/laws/try-law.js";
 import { locateFailures } from "../check/locate-failures.js";
@@ -12,7 +12,7 @@ import { HarnessError } from "../model/harness-error.js";
 import type { Checkpoint, Outcome, Views } from "../model/observation.js";
 import { type Command, type Refusal, type Script, unfiled } from "../model/scenario.js";
 import { agreed, differing, excused, type TallyPart } from "../model/tally.js";
-import { type LiveEngine, tapped } from "../play/engine.js";
+import { type LiveEngine, tapped, withOptions } from "../play/engine.js";
 import { comparedEngines, everyEngine, typedEngines } from "../play/engine-choice.js";
 import { KnownReplies } from "../play/known-replies.js";
 import { movesOf, planOf } from "../play/plan.js";
@@ -128,7 +128,7 @@ export class Attempter {
     const isWording = ({ kind, at }: Finding): boolean =>
       kind === "outcome" && at?.move === 0 && script.start.fixture !== undefined && startRefused() && secondRefused;
     const byKind = this.#session.suite.known
-      .filter(({ entry, covers }) => entry.kind && covers(ID))
+      .filter(({ entry, covers }) => entry.kind && !entry.check && covers(ID))
       .map(({ entry }) => entry);
     const judgement = {
       ...judged,
@@ -151,28 +151,37 @@ export class Attempter {
     };
   }
 
-  async #tryLaws(script: Script, { laws, dice }: LawChoice): Promise<Divergence | undefined> {
-    const { viewing, suite } = this.#session;
-
-    const wanted = LAWS.filter(
-      ({ id }) => laws.includes(id) && !(id === "refusal-pure" && suite.config.refusalsChangeState),
-    );
-    if (wanted.length === 0 || script.start.refusal) return undefined;
-    const scenario = unfiled(ID, script);
-    const baseline = await playBaseline(scenario, this.first, viewing);
-    for (const { id, trials } of wanted) {
-      const all = trials({ engine: this.first, viewing }, baseline);
-      for (const trial of dice ? [dice.pick(all) ?? []].flat() : all) {
-        const broken = await tryTrial(id, scenario, trial, viewing);
-        if (broken && broken !== "declined")
-          return divergenceOf(broken.judgement.comparison, [broken.finding, ...broken.judgement.findings], {
-            law: id,
-            check: broken.id,
-            sent: broken.sent,
-          });
-      }
+  async #tryLaw(id: CheckId, subject: Subject, baseline: Baseline, dice?: Dice): Promise<Divergence | undefined> {
+    const all = LAWS.find((law) => law.id === id)?.trials(subject, baseline) ?? [];
+    for (const trial of dice ? [dice.pick(all) ?? []].flat() : all) {
+      const broken = await tryTrial(id, baseline.scenario, trial, subject.viewing);
+      if (broken && broken !== "declined")
+        return divergenceOf(broken.judgement.comparison, [broken.finding, ...broken.judgement.findings], {
+          law: id,
+          check: broken.id,
+          sent: broken.sent,
+        });
     }
     return undefined;
+  }
+
+  async #tryLaws(script: Script, { laws, dice, fresh }: LawChoice): Promise<Divergence | undefined> {
+    const { viewing, suite } = this.#session;
+    const isExcused = (id: CheckId): boolean =>
+      (id === "refusal-pure" && suite.config.refusalsChangeState === true) ||
+      suite.known.some(({ entry }) => entry.engine === this.first.name && entry.check === id);
+    const [law] = laws.filter((id) => !isExcused(id));
+    if (!law || script.start.refusal) return undefined;
+    const inFresh = { engine: withOptions(this.first, { fresh: true }), viewing };
+    const subject = fresh || this.leaks ? inFresh : { engine: this.first, viewing };
+    const baseline = await playBaseline(unfiled(ID, script), subject.engine, viewing);
+    const broken = await this.#tryLaw(law, subject, baseline, dice);
+    // An engine that varies, leaks or loses its saves breaks later laws too, and the most basic one is to blame.
+    for (const basic of broken ? basicLawsOf(law) : []) {
+      const cause = await this.#tryLaw(basic, inFresh, baseline);
+      if (cause) return isExcused(basic) ? undefined : cause;
+    }
+    return broken;
   }
 
   async attempt(script: Script, choice: LawChoice = { laws: [] }): Promise<Attempt> {

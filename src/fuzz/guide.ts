@@ -57,7 +57,8 @@ export class Guide {
     for (const command of script.commands) {
       if (command.kind !== "engine") continue;
       const tally = this.ops.get(command.op);
-      if (tally && !fromSuite) tally[command.refusal ? "refused" : "accepted"]++;
+      // The suite's own commands are no runs, unless one is a find.
+      if (tally && (!fromSuite || divergence)) tally[command.refusal ? "refused" : "accepted"]++;
       traits.add(`${command.op} ${command.refusal?.reason?.replace(/[\d.]+/g, "").slice(0, 60)}`);
       if (command.refusal) continue;
       const seen = this.acceptedArgs.get(command.op) ?? [];

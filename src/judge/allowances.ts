@@ -6,7 +6,9 @@ import type { ComparedEngines } from "../play/play-together.js";
 import type { Suite } from "../suite/suite.js";
 
 export function knownEntries({ known }: Suite, id: string, engine: string): KnownEntry[] {
-  return known.filter(({ entry, covers }) => entry.engine === engine && covers(id)).map(({ entry }) => entry);
+  return known
+    .filter(({ entry, covers }) => entry.engine === engine && !entry.check && covers(id))
+    .map(({ entry }) => entry);
 }
 
 /** What may differ in one scenario. An engine that is compared with itself gets no tolerance. */

@@ -17,6 +17,8 @@ export interface InputComparison {
   parting?: { of: "start" | "input" | "outcome"; text: string; tick: number; lines: [number, number] };
   /** Commands of which only one log has the outcome. */
   withoutOutcome: number;
+  /** How far both games were played alike. */
+  lastTick: number;
 }
 
 const shown = (value: Json): string => requestJson(JSON.parse(canonicalJson(value)));
@@ -52,7 +54,7 @@ export async function compareInputs(
   fromTick: number,
 ): Promise<InputComparison> {
   const [first, second] = [new Lookahead(requestsOf(games[0])), new Lookahead(requestsOf(games[1]))];
-  const result: Omit<InputComparison, "same" | "text"> = { agreed: 0, withoutOutcome: 0 };
+  const result: Omit<InputComparison, "same" | "text"> = { agreed: 0, withoutOutcome: 0, lastTick: fromTick };
   // How many ticks of each side's current run have been paired.
   let [tick, doneA, doneB] = [fromTick, 0, 0];
   try {
@@ -80,7 +82,13 @@ export async function compareInputs(
       const [theirs, ours] = [a, b].map(
         ({ what }) => what.outcome ?? (what.kind === "command" ? undefined : { ok: true as const }),
       );
-      if (!theirs !== !ours) result.withoutOutcome++;
+      if (!a.what.error !== !b.what.error)
+        result.parting ??= parting(
+          "outcome",
+          `The outcome of ${clip(inputText(a.what), 80)} differs after tick ${tick}`,
+          ({ error }) => (error ? `the error ${error}` : "no error"),
+        );
+      else if (!theirs !== !ours) result.withoutOutcome++;
       else if (theirs && ours && !isSameOutcome(theirs, ours))
         result.parting ??= parting(
           "outcome",
@@ -94,6 +102,7 @@ export async function compareInputs(
       ];
       const times = Math.min(leftA, leftB);
       if (theirs?.ok !== false) tick += times;
+      result.lastTick = tick;
       [doneA, doneB] = [leftA > times ? doneA + times : 0, leftB > times ? doneB + times : 0];
       if (doneA === 0) first.take();
       if (doneB === 0) second.take();

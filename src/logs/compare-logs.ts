@@ -15,10 +15,10 @@ import {
   unclaimed,
   unclaimedOf,
 } from "../model/tally.js";
-import { count } from "../model/words.js";
+import { clip, count } from "../model/words.js";
 import { compareInputs, type InputComparison } from "./compare-inputs.js";
 import { SIDES } from "./extra-rows.js";
-import type { LogFile } from "./log-file.js";
+import { decoded, type LogFile } from "./log-file.js";
 import { type Pairing, RowPairer } from "./pair-rows.js";
 import { tellParting } from "./parting.js";
 import { type Reading, type ReadingOptions, readingOf } from "./reading.js";
@@ -76,11 +76,30 @@ function tallyOfRows(reading: Reading, pairing: Pairing): Tally {
         isPlay ? "the views: the logs have none at the same step" : "anything: the logs have no tick in common",
       ),
     stoppedAt !== undefined &&
+      !pairing.extras.at(-1)?.isAtEnd &&
       unchecked(1, `all after line ${stoppedAt} of ${paths[1]}, by when the logs had long parted`),
     ...[...pairing.cutStreams].map((name) =>
       unclaimed(`the stream "${name}" up to the first tick in common, since the logs begin apart`),
     ),
   ]);
+}
+
+/** A play log whose game goes on while its views stop has not ended: it has lost them. */
+function tallyOfLostViews({ cursors, beats, logs }: Reading, { lastTick }: InputComparison): TallyPart {
+  const beat = Math.max(...beats.map((one) => one ?? 0));
+  return sumOf(
+    SIDES.map((side) => {
+      const [own = 0, other = 0] = [cursors[side].lastTick, cursors[side === 0 ? 1 : 0].lastTick];
+      const isLost = beat > 0 && Math.min(other, lastTick) - own > 2 * beat;
+      return (
+        isLost &&
+        unchecked(
+          1,
+          `the views after tick ${own}: ${logs[side].path} has none, though its game goes on to tick ${lastTick}`,
+        )
+      );
+    }),
+  );
 }
 
 /** With `--tick`, play logs may have different starts, and then their inputs cannot be paired. */
@@ -96,11 +115,33 @@ function tallyOfInputs(inputs: InputComparison, isExcused: boolean): TallyPart {
 }
 
 function warningsOf(
-  { logs, passedOver, plays, rules }: Reading,
+  { logs, passedOver, plays, rules, shapes, cursors, skipped }: Reading,
   pairing: Pairing,
   ignore: readonly string[],
 ): string[] {
+  const titles = SIDES.map((side) =>
+    decoded(logs[side].head.slice(0, shapes[side].start.offset))
+      .trim()
+      .split(/\s*\n\s*/)
+      .slice(0, shapes[side].titleLines)
+      .join(" "),
+  );
+  const shorter = SIDES.find(
+    (side) =>
+      (pairing.outside[1 - side] ?? 0) > skipped + pairing.pairs &&
+      (cursors[side].lastTick ?? 0) < (cursors[1 - side]?.lastTick ?? 0),
+  );
   return [
+    ...(titles.every(Boolean) && titles[0] !== titles[1]
+      ? [
+          `The titles, which are not compared, differ: ${titles.map((title) => JSON.stringify(clip(title, 60))).join(" and ")}.`,
+        ]
+      : []),
+    ...(shorter === undefined
+      ? []
+      : [
+          `${logs[shorter].path} ends at line ${cursors[shorter].before.at(-1)?.line}, less than half way through the other log. If its program crashed, that is the difference.`,
+        ]),
     ...SIDES.flatMap((side) => {
       const [{ path }, cutLine = pairing.cutLines[side]] = [logs[side], passedOver[side].cutLine];
       return (
@@ -148,6 +189,7 @@ export async function compareLogs(
     tally: sumOf([
       tallyOfRows(reading, pairing),
       inputs && tallyOfInputs(inputs, startsApart),
+      inputs && !reading.counter && pairing.stoppedAt === undefined && tallyOfLostViews(reading, inputs),
       ...reading.plays.map((play) => play?.remarks.tally),
       ...ignore.map(
         (typed) => reading.rules.matched.has(typed) && partlyExcused(`${typed}, which --ignore leaves out`),

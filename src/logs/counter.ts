@@ -46,10 +46,11 @@ export function pathsNamed(typed: string, rows: readonly JsonObject[]): string[]
   return named[0]?.length === 1 ? named.slice(0, 1) : named;
 }
 
-/** A field that counts up in both logs and is named as counters are. One that might be a wall clock must have values in common too. */
-export function findCounter(a: readonly JsonObject[], b: readonly JsonObject[]): string[] | undefined {
+/** A field that counts up in both logs and is named as counters are. One that might be a wall clock must have values in common too.
+ * A log's only field is what is compared, unless others were cut from it. */
+export function findCounter(a: readonly JsonObject[], b: readonly JsonObject[], isCut: boolean): string[] | undefined {
   const paths = pathsIn(a);
-  if (paths.length < 2) return undefined;
+  if (paths.length < 2 && !isCut) return undefined;
   const fits = (path: string[], isSure: boolean, mayStand = false): boolean => {
     const [first = [], second = []] = [a, b].map((rows) =>
       rows.filter((row) => valueAt(row, path) !== undefined).map((row) => tickIn(row, path)),

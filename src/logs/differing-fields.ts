@@ -38,7 +38,7 @@ export interface DifferingField {
 }
 
 const CLOCK_NAME =
-  /^(wall\w*|real\w*|time|timestamp|ts|date|datetime|now|elapsed\w*|duration\w*|uptime|ms|fps|ping|\w*(millis|ms|sec|secs|seconds|time))$/;
+  /^(wall\w*|real\w*|time|timestamp|ts|date|datetime|now|elapsed\w*|duration\w*|uptime|ms|fps|ping|(cpu|loop|frame|render|delta|system|local|log|run|exec)?(time)?(millis|ms|us|ns|sec|secs|seconds|time))$/;
 const CLOCK_VALUE = /\d\d:\d\d:\d\d|^1\d{9}(\d{3}|\d{6})?(\.\d+)?$/;
 const IDENTITY_NAME =
   /^(\w*name|player|user|client|peer|host|machine|pid|tid|thread|session|version|build|path|file|os|platform)(id)?$/;
@@ -56,7 +56,7 @@ export function noiseOf({ first, spot }: DifferingField): Noise | undefined {
     return "clock";
   // What is no part of the game differs from the start, and in most rows.
   if (spot.index > 20 || differing * 2 <= seen.length) return undefined;
-  if (CLOCK_NAME.test(name) && !/^(game|sim)/.test(name)) return "clock";
+  if (CLOCK_NAME.test(name) && (name !== "time" || differing > 3)) return "clock";
   const isSteady = seen.every(([a, b]) => equalJson(a, first.expected) && equalJson(b, first.actual));
   const isText = typeof first.expected === "string" && seen.length > 3 && /[g-z]/i.test(first.expected);
   return isSteady && (IDENTITY_NAME.test(name) || (isText && spot.index === 0)) ? "name" : undefined;

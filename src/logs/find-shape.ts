@@ -5,7 +5,7 @@ import { findItemEnd, jsonFieldAt, parseLoosely } from "./json-line.js";
 import { type Bytes, decoded, type LogFile, TOP, timesIn, trimmedEnd } from "./log-file.js";
 import type { Shape } from "./shape.js";
 import { alignedShape, type HeadLine, separatedShape } from "./table-shapes.js";
-import { fieldsOfText, TEXT, textFieldAt } from "./text-fields.js";
+import { fieldsOfText, freeName, TEXT, textFieldAt } from "./text-fields.js";
 
 const MAX_HEAD_LINES = 1000;
 const MAX_TITLE = 5;
@@ -74,6 +74,31 @@ function arrayShape({ head }: LogFile, [first, second]: readonly HeadLine[]): Sh
   };
 }
 
+/** Where most records have text before them, such as a level and a time, that text is part of the row. */
+function prefixedJsonShape(log: LogFile): Shape {
+  const startOf = (row: Bytes): number => row.search(/\{\s*"/);
+  return {
+    ...JSON_LINES,
+    name: "JSON lines, each after some text",
+    layout: "JSON after text",
+    boundary: log.lineEnd,
+    rowIn: (record) => (startOf(record) < 0 ? undefined : record),
+    fieldsOf(row) {
+      const fields = fieldsOfJson(row.slice(startOf(row)));
+      const taken = new Map(Object.keys(fields).map((name) => [name, 1]));
+      const before = Object.entries(fieldsOfText(decoded(row.slice(0, startOf(row)))));
+      return { ...Object.fromEntries(before.map(([name, value]) => [freeName(name, taken), value])), ...fields };
+    },
+    fieldAt(row, offset) {
+      const start = startOf(row);
+      const span =
+        offset < start ? textFieldAt(row.slice(0, start), offset) : jsonFieldAt(row.slice(start), offset - start);
+      if (span && offset < start) return row.includes(`"${span.path.slice(1)}"`, start) ? undefined : span;
+      return span && { ...span, end: start + span.end };
+    },
+  };
+}
+
 /** `marker` is a key that the rows have, by which one is told from other output that happens to quote some JSON. */
 function jsonLinesShape(log: LogFile, lines: readonly HeadLine[], marker: string | undefined): Shape | undefined {
   const opening = (bytes: Bytes): number => (/^\s*\[/.test(bytes) && jsonOf(bytes) ? 0 : bytes.search(/\{\s*"/));
@@ -84,6 +109,8 @@ function jsonLinesShape(log: LogFile, lines: readonly HeadLine[], marker: string
   if (!isMarked && !isOneLongLine && (found.length * 2 < lines.length || !values.some(Boolean))) return undefined;
   const [key = ""] = isMarked ? [marker] : Object.keys(values.findLast(isObject) ?? {});
   const hasArrays = values.some(Array.isArray);
+  const prefixed = lines.filter(({ bytes }) => opening(bytes) > 0 && bytes.slice(0, opening(bytes)).trim() !== "");
+  if (prefixed.length * 2 > found.length) return prefixedJsonShape(log);
   return {
     ...JSON_LINES,
     boundary: log.lineEnd,
@@ -95,11 +122,29 @@ function jsonLinesShape(log: LogFile, lines: readonly HeadLine[], marker: string
   };
 }
 
+const NUMBERS = /^\s*([-+]?\.?\d[\d.]*(e[-+]?\d+)?(\s+|$)){3,}$/i;
+
+/** The headers of tables of numbers that stand amid other text, by their number of columns. */
+function headersIn(lines: readonly HeadLine[]): Map<number, string[]> {
+  const headers = new Map<number, string[]>();
+  const cells = lines.map(({ bytes }) => decoded(bytes).trim().split(/\s+/));
+  for (const [i, names] of cells.entries()) {
+    const isRow = (at: number): boolean => cells[at]?.length === names.length && isNumbers(lines[at]?.bytes ?? "");
+    const areNames = new Set(names).size === names.length && names.every((name) => /^[A-Za-z]/.test(name));
+    if (areNames && isRow(i + 1) && isRow(i + 2) && !headers.has(names.length)) headers.set(names.length, names);
+  }
+  return headers;
+}
+
+const isNumbers = (row: Bytes): boolean => row.length < 2000 && NUMBERS.test(row);
+
 function textShape(log: LogFile, lines: readonly HeadLine[], named: readonly number[]): Shape {
   const hasFields = named.filter((amount) => amount > 0).length > 0.9 * (lines.length - 1);
   const firstNamed = named.findIndex((amount) => amount > 0);
   const isAlike = new Set(named.slice(firstNamed)).size <= 2;
   const titleLines = hasFields && isAlike && firstNamed > 0 && firstNamed <= MAX_TITLE ? firstNamed : 0;
+  const headers = headersIn(lines);
+  const isOfTable = (row: Bytes): boolean => headers.size > 0 && isNumbers(row);
   return {
     name: hasFields ? "lines of named fields" : "lines of text",
     layout: "text",
@@ -108,8 +153,14 @@ function textShape(log: LogFile, lines: readonly HeadLine[], named: readonly num
     isTyped: false,
     boundary: log.lineEnd,
     rowIn: (record) => record,
-    fieldsOf: (row) => fieldsOfText(decoded(row)),
-    fieldAt: textFieldAt,
+    fieldsOf(row) {
+      const cells = isOfTable(row) ? row.trim().split(/\s+/) : [];
+      const names = headers.get(cells.length);
+      return names
+        ? Object.fromEntries(names.map((name, i) => [name, cells[i] as string]))
+        : fieldsOfText(decoded(row));
+    },
+    fieldAt: (row, offset) => (isOfTable(row) ? undefined : textFieldAt(row, offset)),
   };
 }
 

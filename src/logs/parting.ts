@@ -179,7 +179,7 @@ function findingsAt(
   return withCauses(findings).map((finding) => ({ ...finding, mismatch: undefined, drift }) as Finding);
 }
 
-function extraFinding(reading: Reading, { side, rows, spot, isAtEnd }: ExtraRows): Finding {
+function extraFinding(reading: Reading, { side, rows, spot, isAtEnd }: ExtraRows, wasStopped: boolean): Finding {
   const [own, other] = side === 0 ? reading.logs : [reading.logs[1], reading.logs[0]];
   const [row, facing] = side === 0 ? spot.pair.rows : [spot.pair.rows[1], spot.pair.rows[0]];
   const where = `${row.tick === undefined ? "" : `at tick ${row.tick}, `}${rows === 1 ? "at" : "from"} line ${row.line}`;
@@ -190,7 +190,7 @@ function extraFinding(reading: Reading, { side, rows, spot, isAtEnd }: ExtraRows
     scenario: LOGS,
     engine: reading.logs[1].path,
     kind: "view",
-    message: `${where}, ${own.path} has ${count(rows, "extra row")}, missing from ${other.path}, ${instead}`,
+    message: `${where}, ${own.path} has ${wasStopped ? "at least " : ""}${count(rows, "extra row")}, missing from ${other.path}, ${instead}`,
     label: labelOf(spot.pair),
     channel: "rows",
     rank: "primary",
@@ -227,7 +227,9 @@ export function tellParting(reading: Reading, pairing: Pairing): Told {
   const earlierTicks = before
     .map(({ rows }) => rows[0].tick)
     .filter((tick) => tick !== undefined && tick !== firstDiffers);
-  const extras = pairing.extras.map((one) => extraFinding(reading, one));
+  const extras = pairing.extras.map((one) =>
+    extraFinding(reading, one, one.isAtEnd && pairing.stoppedAt !== undefined),
+  );
   return {
     findings: [
       ...(lead ? findingsAt(reading, spot, differences, before) : []),

@@ -9,7 +9,7 @@ import { openAtEnd, parseLoosely } from "./json-line.js";
 import { type Bytes, decoded, type LogFile, type LogPlace, type LogRecord, TOP } from "./log-file.js";
 
 /** Something that was asked of a game, and what came of it if the writer had that. */
-export type Request = { outcome?: Outcome; unsendable?: string } & (
+export type Request = { outcome?: Outcome; unsendable?: string; error?: string } & (
   | { kind: "start"; options: JsonObject; save?: { name: string; data: string } }
   | { kind: "command"; op: string; args: JsonObject }
   | { kind: "tick"; dt: number; times: number; input?: Json }
@@ -105,7 +105,8 @@ export class PlayLog {
       method,
       params = {},
       result: written,
-    } = parsed.value as { method?: Json; params?: JsonObject; result?: Json };
+      error,
+    } = parsed.value as { method?: Json; params?: JsonObject; result?: Json; error?: Json };
     if (typeof method !== "string") return "other";
     const need = (holds: boolean, what: string): void => this.#need(line, method, holds, what);
     if (method === "checkpoint") return written === undefined ? undefined : { kind: "views", bytes: "" };
@@ -121,6 +122,7 @@ export class PlayLog {
       parsed.unsendable && JSON.stringify(params).includes(parsed.unsendable.split(" ").at(-1) as string);
     const common = {
       outcome: (result === null ? { ok: true } : result) as Outcome | undefined,
+      error: error ? clip(JSON.stringify(error), 100) : undefined,
       unsendable: isInParams ? parsed.unsendable : undefined,
     };
     const { options = {}, data, name = "", op, args = {}, dt, times = 1, input } = params;

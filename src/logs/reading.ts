@@ -178,7 +178,7 @@ export async function readingOf(
       ? typedCounter(options.tick, sources, samples)
       : isPlay
         ? undefined
-        : findCounter(...kept);
+        : findCounter(...kept, namesIn(samples[0]).length > 1);
   const ticks = both((side) => samples[side].map((row) => counter && tickIn(row, counter)));
   const rates = both((side) => new Rate(ticks[side].filter((tick) => tick !== undefined)));
   const isAlike = shapes[0].layout === shapes[1].layout;

@@ -40,7 +40,8 @@ export async function* rowsOfShape(
       const bytes = shape.rowIn(record.bytes);
       if (shape.isTyped && bytes !== record.bytes) passed.otherLines++;
       if (bytes === undefined) continue;
-      if (shape.isTyped && record.isUnended && openAtEnd(bytes) > 0) passed.cutLine = record.line;
+      if (shape.isTyped && record.isUnended && openAtEnd(bytes.slice(bytes.search(/\{|^\s*\[(?!\w)/))) > 0)
+        passed.cutLine = record.line;
       else rows.push(bytes === record.bytes ? record : { ...record, bytes });
     }
     yield rows;

@@ -62,7 +62,11 @@ export class RowRules {
 
   constructor(rules: ChannelRules, ignored: PathPattern[], sample: readonly JsonObject[], isTyped: boolean) {
     this.#rules = rules;
-    this.#byPlainName = new Map([...rules].map(([name, rule]) => [plainName(name), rule]));
+    this.#byPlainName = new Map(
+      [...rules].flatMap(([name, rule]) =>
+        sample.some((row) => Object.hasOwn(row, name)) ? [] : [[plainName(name), rule]],
+      ),
+    );
     this.#ignored = ignored;
     this.#isTyped = isTyped;
     this.#allowances = {
@@ -134,6 +138,9 @@ export class RowRules {
     for (const channel of new Set([...Object.keys(a), ...Object.keys(b)])) {
       const [expected, actual] = [child(pair.expected, channel), child(pair.actual, channel)];
       if (equalJson(expected, actual)) continue;
+      const isHex =
+        this.hexFields.has(channel) && typeof expected === "string" && typeof actual === "string" && !this.#isTyped;
+      if (isHex && expected.toLowerCase() === actual.toLowerCase()) continue;
       const { unexcused, tolerated } = compareView(channel, expected, actual, this.#allowances);
       pair.tolerated += tolerated;
       for (const difference of unexcused.kept)

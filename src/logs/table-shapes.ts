@@ -78,6 +78,18 @@ function tableOf(
     rowIn: (record) => (record.charCodeAt(0) > 47 || /[^\s,;|"]/.test(record) ? record : undefined),
     fieldsOf(row): JsonObject {
       const cells = row === header.bytes && hasHeader ? [] : cellsOf(decoded(row));
+      // A last column of free text may have the separator in it, unquoted.
+      const hasSurplus =
+        cells.length > width && hasHeader && !name.startsWith("aligned") && !cells.slice(width - 1).every(isValue);
+      if (hasSurplus)
+        cells.splice(
+          width - 1,
+          cells.length,
+          cells
+            .slice(width - 1)
+            .join(",")
+            .replace(/,$/, ""),
+        );
       if (cells.length !== width) return { [TEXT]: decoded(row).trim().replace(/\s+/g, " ") };
       return Object.fromEntries(cells.map((cell, i) => [names[i], cell]));
     },

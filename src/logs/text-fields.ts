@@ -12,7 +12,7 @@ const NUMBER = String.raw`(?:0x[\dA-Fa-f]{1,64}|[-+]?\d{1,64}(?:\.\d{1,64})?(?:[
 const CLOCK = String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[-+]\d\d:?\d\d)?`;
 const NEXT_KEY = `${NAME}[:=]`;
 /** One word, which may have bracketed parts and go on past a comma, but never into the next key. */
-const WORD = String.raw`(?:\([^()=]{0,200}\)|\[[^[\]=]{0,200}\]|[^\s,;|()[\]{}"]|[,;](?!${NEXT_KEY}|\s|$)){1,2000}`;
+const WORD = String.raw`(?:\([^()=]{0,200}\)|\[[^[\]=]{0,200}\]|[^\s,;|()[\]{}"/]|\/(?!${NEXT_KEY})|(?<![:=][A-Za-z_]{1,60}(?=,[-\d]))[,;](?!${NEXT_KEY}|\s|$)){1,2000}`;
 /** A last number after a comma belongs to the value, as in `PPU:  0, 21`. */
 const VALUE = String.raw`"[^"]{0,2000}"|(?!${NEXT_KEY})${WORD}(?:, {1,9}-?\d{1,20}(?= {1,9}${NEXT_KEY}|$))?`;
 const BOUNDARY = String.raw`(?<![\w$.#])`;
@@ -69,16 +69,18 @@ export function freeName(name: string, taken: Map<string, number>): string {
 
 export function fieldsOfText(line: string): JsonObject {
   const [named, taken] = [[] as [string, JsonObject | string][], new Map([[TEXT, 1]])];
-  let [rest, copied] = ["", 0];
+  let [rest, copied, passed] = ["", 0, ""];
   scan(line, (name, value, start, end) => {
     named.push([freeName(name, taken), value.startsWith('"') ? value.slice(1, -1) : partsOf(value)]);
     // Only a separator stands between most pairs.
     const between = line.slice(copied, start);
-    if (/[^\s,;|]/.test(between)) rest += `${between} `;
+    if (/[^\s,;|]/.test(between)) [rest, passed] = [`${rest}${passed}${between} `, ""];
+    // Where text follows a field, their order is part of it.
+    if (line[start + name.length] === "=") passed += `${name}= `;
     copied = end;
   });
-  if (named.length === 0 || /[^\s,;|]/.test(line.slice(copied))) rest += line.slice(copied);
-  const text = rest.trim().replace(/\s+/g, " ");
+  if (named.length === 0 || /[^\s,;|]/.test(line.slice(copied))) rest += passed + line.slice(copied);
+  const text = named.length === 0 ? rest.trimEnd() : rest.trim().replace(/\s+/g, " ");
   return Object.fromEntries(text === "" ? named : [[TEXT, text], ...named]);
 }
 

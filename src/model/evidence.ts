@@ -36,6 +36,38 @@ export interface Suspect {
   function?: string;
   text: string;
   why: string;
+  /** The second engine's counterpart, where one is known. */
+  beside?: Beside;
+}
+
+export interface Beside {
+  file: string;
+  line: number;
+  function?: string;
+  /** The lines around each of the two, with their numbers. */
+  expectedLines?: [number, string][];
+  actualLines?: [number, string][];
+  /** What each side had there. A side that did not get there has no member. */
+  name?: string;
+  expected?: Json;
+  actual?: Json;
+}
+
+/** The first value that differs. What JSON has no word for is `{"$seen": text}`. */
+export interface ValueDifference {
+  name: string;
+  expected?: Json;
+  actual?: Json;
+  /** Each side's stack as `file:line`, innermost first. */
+  expectedAt: string[];
+  actualAt: string[];
+  /** With `way`, the plays went on to other lines. With `caller`, the values agree and other places asked for them. */
+  how?: "way" | "caller";
+  source?: NoiseSource;
+  /** With these pinned, the plays agreed. */
+  pinned?: NoiseSource[];
+  /** What was lost, changed or left behind. */
+  state?: string;
 }
 
 export interface CallDifference {
@@ -89,9 +121,12 @@ export interface Drift {
 /** What `explain` found inside a step. */
 export interface Inside {
   suspects?: Suspect[];
+  value?: ValueDifference;
+  /** The files that would not build traced. */
+  untraced?: string[];
   calls?: CallDifference[];
   note?: NoteDifference;
   hidden?: HiddenDifference;
   /** Each kind of evidence that is missing, with why, and with what would add it. */
-  lacked?: { evidence: "suspects" | "calls" | "note" | "hidden"; why: string }[];
+  lacked?: { evidence: "suspects" | "value" | "calls" | "note" | "hidden"; why: string }[];
 }

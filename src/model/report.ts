@@ -1,3 +1,4 @@
+import type { Json } from "../json/json.js";
 import type { Case, Finding, FindingKind, SavedFinding } from "./finding.js";
 import type { LockSummary } from "./lock-summary.js";
 import type { LogRows } from "./log-rows.js";
@@ -63,6 +64,11 @@ export interface KnownEntry {
   path?: string;
   from?: string;
   kind?: FindingKind;
+  /** With the kind `selftest`. */
+  check?: string;
+  /** With a path: the only values that are excused. */
+  expected?: Json;
+  actual?: Json;
 }
 
 /** What a run learned of one entry of known.json. An entry is stale once all it covers was played, with no match. */
@@ -86,7 +92,7 @@ export interface RuleState {
 export interface CheckResult {
   id: string;
   engine: string;
-  status: "pass" | "fail" | "warn" | "not-checked";
+  status: "pass" | "fail" | "known" | "warn" | "not-checked";
   title: string;
   detail?: string;
 }

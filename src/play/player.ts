@@ -17,6 +17,8 @@ export interface PlayOptions extends ProcessOptions, ViewOptions {
   oneAtATime?: boolean;
   /** After an error, let the process exit by itself. Only then does it write its line counts. */
   mustExit?: boolean;
+  /** Is waited for before each step is sent. */
+  beforeStep?: (step: Step) => Promise<void> | undefined;
 }
 
 function faultFailure(fault: EngineFault, step: Step, request = requestName(step)): Failure {
@@ -87,6 +89,7 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
       if (restarted) next = steps.next();
       for (;;) {
         for (; !next.done && next.value.kind !== "restart" && pipeline.hasRoomFor(next.value); next = steps.next()) {
+          if (options.beforeStep) await options.beforeStep(next.value);
           pipeline.send(next.value, saved);
         }
         const sent = pipeline.takeOldest();

@@ -1,5 +1,6 @@
 import { canonicalJson } from "../json/canonical-json.js";
-import type { CallDifference, Inside, Note, Suspect } from "../model/evidence.js";
+import { isObject, type Json } from "../json/json.js";
+import type { CallDifference, Inside, NoiseSource, Note, Suspect, ValueDifference } from "../model/evidence.js";
 import { clip, count, listSome } from "../model/words.js";
 import { fieldText, stepText } from "./finding-text.js";
 
@@ -11,12 +12,13 @@ export interface EvidenceText {
 }
 
 const MAX_CALLS = 4;
-const LACKED_NAMES = { suspects: "suspect lines", calls: "calls", note: "notes", hidden: "saves" };
+const LACKED_NAMES = { suspects: "suspect lines", value: "values", calls: "calls", note: "notes", hidden: "saves" };
 
 function callText({ function: name, expected, actual, from }: CallDifference): string {
   const callers = from ? ` (from ${listSome(from, 3)})` : "";
-  if (expected === 0 || actual === 0) return `only the ${expected === 0 ? "port" : "reference"} ran ${name}${callers}`;
-  return `${name} ran ${count(actual, "time")}, and ${expected} in the reference${callers}`;
+  if (expected === 0 || actual === 0)
+    return `only the ${expected === 0 ? "actual" : "expected"} side ran ${name}${callers}`;
+  return `${name} ran ${count(actual, "time")}, and ${expected} on the expected side${callers}`;
 }
 
 function noteText(note: Note | undefined): string {
@@ -24,8 +26,45 @@ function noteText(note: Note | undefined): string {
   return `${note.name} ${clip(canonicalJson(note.value), 80)}${note.at?.length ? `  at ${note.at.slice(0, 3).join(" < ")}` : ""}`;
 }
 
-/** The saves, the calls and the note. */
-export function evidenceTexts({ hidden, calls = [], note }: Inside): EvidenceText[] {
+const SOURCE_NAMES: Record<NoiseSource, string> = {
+  clock: "the clock",
+  random: "an unseeded generator",
+  address: "an address",
+  "hash-order": "the order of hashes",
+  environment: "the environment",
+  file: "a file",
+  thread: "another thread",
+};
+
+export function valueText(value: Json | undefined): string {
+  if (value === undefined) return "(none)";
+  return clip(isObject(value) && typeof value.$seen === "string" ? value.$seen : canonicalJson(value), 100);
+}
+
+function valueTexts({ name, how, source, pinned, state, ...sides }: ValueDifference): EvidenceText[] {
+  const side = (which: "expected" | "actual"): string => {
+    const stack = sides[`${which}At`].slice(0, 4).join(" < ");
+    return [which.padEnd(8), how !== "way" && valueText(sides[which]), stack && ` at ${stack}`]
+      .filter(Boolean)
+      .join(" ");
+  };
+  const headings = {
+    way: "the two first go different ways here",
+    caller: `${name} is the same, and is first asked for from different places`,
+  };
+  const text = how ? headings[how] : `the first that differs is ${name}`;
+  const proof =
+    pinned &&
+    `. With ${pinned.length > 1 ? pinned.map((one) => SOURCE_NAMES[one]).join(" and ") : "it"} pinned, the plays agree`;
+  return [
+    { name: "value", text, lines: [side("expected"), side("actual")] },
+    ...(state ? [{ name: "state", text: state, lines: [] }] : []),
+    ...(source ? [{ name: "source", text: `${SOURCE_NAMES[source] ?? source}${proof ?? ""}`, lines: [] }] : []),
+  ];
+}
+
+/** The saves, the first value, the calls and the note. */
+export function evidenceTexts({ hidden, value, calls = [], note }: Inside): EvidenceText[] {
   const texts: EvidenceText[] = [];
   if (hidden) {
     const fields = hidden.differences.slice(0, 4).map((difference) => fieldText(difference, 60));
@@ -39,6 +78,7 @@ export function evidenceTexts({ hidden, calls = [], note }: Inside): EvidenceTex
       ],
     });
   }
+  if (value) texts.push(...valueTexts(value));
   const [first, ...rest] = calls.slice(0, MAX_CALLS).map(callText);
   if (first)
     texts.push({
@@ -60,13 +100,30 @@ export function evidenceTexts({ hidden, calls = [], note }: Inside): EvidenceTex
 }
 
 /** What `explain` had to do without. Kinds that lack the same thing share a line. */
-export function lackedLines({ lacked = [] }: Inside): string[] {
-  return [...new Set(lacked.map(({ why }) => why))].map((why) => {
+export function lackedLines({ lacked = [], untraced }: Inside): string[] {
+  const lines = [...new Set(lacked.map(({ why }) => why))].map((why) => {
     const names = lacked.filter((one) => one.why === why).map(({ evidence }) => LACKED_NAMES[evidence] ?? evidence);
     return `no ${names.join(", ")}: ${why}`;
   });
+  return untraced ? [...lines, `not traced, as they would not build so: ${listSome(untraced)}`] : lines;
 }
 
-export function suspectPlace({ file, line, function: name }: Suspect): string {
+/** A suspect's counterpart: where it is, and what each side had there. */
+export function besideText({ beside }: Suspect): string | undefined {
+  const values =
+    beside?.name === undefined
+      ? ""
+      : `: ${beside.name} is ${valueText(beside.expected)} there, and ${valueText(beside.actual)} here`;
+  return beside && `beside ${suspectPlace(beside)}${values}`;
+}
+
+/** The lines around a suspect's counterpart, and those around itself. Each has its number, and `>` marks the two. */
+export function besideColumns({ line, beside }: Suspect): [expected: string[], actual: string[]] {
+  const column = (lines: [number, string][] = [], marked = 0): string[] =>
+    lines.map(([number, text]) => `${number === marked ? ">" : " "}${String(number).padStart(4)} ${text}`);
+  return [column(beside?.expectedLines, beside?.line), column(beside?.actualLines, line)];
+}
+
+export function suspectPlace({ file, line, function: name }: Pick<Suspect, "file" | "line" | "function">): string {
   return `${file}:${line}${name ? ` in ${name}` : ""}`;
 }

@@ -1,7 +1,7 @@
 import type { Report } from "../model/report.js";
 import { markupText } from "./plain-text.js";
 import { type Group, groupsOf, resultKey } from "./stories.js";
-import { NOTHING_UNVERIFIED, summaryLines } from "./summary.js";
+import { nothingUnverified, summaryLines } from "./summary.js";
 
 interface Case {
   name: string;
@@ -65,7 +65,7 @@ function caseXml({ name, engine, failure, skipped }: Case): string {
 export function renderJunit(report: Report): string {
   const cases = casesOf(report);
   const engines = [...new Set([...cases.map(({ engine }) => engine), ...report.engines])];
-  const unverified = report.notVerified.length > 0 ? report.notVerified : [NOTHING_UNVERIFIED];
+  const unverified = report.notVerified.length > 0 ? report.notVerified : [nothingUnverified(report)];
   const closing = [
     ...report.warnings.map((line) => `Warning: ${line}`),
     ...unverified.map((line) => `Not verified: ${line}`),

@@ -1,12 +1,12 @@
 import type { Inside } from "../model/evidence.js";
 import type { Report, ScenarioResult } from "../model/report.js";
 import { type FindingText, findingText, gridLines } from "./finding-text.js";
-import { type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
+import { besideText, type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
 import { changeTexts, closingLines } from "./lock-summary-text.js";
 import { partingTexts } from "./log-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, resultKey, resultsByKey, type Story, storiesOf } from "./stories.js";
-import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, title, unrunLines } from "./summary.js";
+import { CHANGE_WORDS, nothingUnverified, resultText, summaryLines, title, unrunLines } from "./summary.js";
 
 /** GitHub drops a job summary of more than 1 MiB, so each part stops well short of that. */
 const MAX_PART_BYTES = 150_000;
@@ -82,7 +82,11 @@ const next = (commands: readonly string[]): string =>
   commands.length > 0 ? `Next:\n\n${fenced(commands.join("\n"))}` : "";
 
 function inside(found: Inside): string {
-  const suspects = (found.suspects ?? []).map((suspect) => [suspectPlace(suspect), suspect.text, suspect.why]);
+  const suspects = (found.suspects ?? []).map((suspect) => [
+    suspectPlace(suspect),
+    suspect.text,
+    [suspect.why, besideText(suspect)].filter(Boolean).join("; "),
+  ]);
   return blocks([
     ...evidenceTexts(found).map(evidence),
     table(["suspect", "line", "why"], suspects),
@@ -155,6 +159,6 @@ export function renderMarkdown(report: Report): string {
     ),
     section("Lines that no scenario runs", list(unrunLines(report))),
     section("Warnings", list(report.warnings)),
-    section("Not verified", list(report.notVerified.length > 0 ? report.notVerified : [NOTHING_UNVERIFIED])),
+    section("Not verified", list(report.notVerified.length > 0 ? report.notVerified : [nothingUnverified(report)])),
   ])}\n`;
 }

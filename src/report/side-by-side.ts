@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import { isObject, type Json } from "../json/json.js";
 import type { Views } from "../model/observation.js";
-import { byText } from "../model/words.js";
+import { byText, clip } from "../model/words.js";
 import { plainLine } from "./plain-text.js";
 
 const MAX_EDITS = 2000;
@@ -33,4 +33,17 @@ export function sideBySide([leftName, leftViews]: [string, Views], [rightName, r
     else if (!edits?.[i - 1]?.removed) pair([], value);
   }
   return rows;
+}
+
+/** Each engine's calls in a column of its own, call beside call. */
+export function callsSideBySide(sides: readonly { engine: string; calls: string[][] }[]): string[] {
+  const [left, right] = sides.map(({ engine, calls }) => [[engine], ...calls].map((lines) => lines.map(plainLine)));
+  if (!left || !right) return left?.slice(1).flat() ?? [];
+  const width = Math.min(70, Math.max(...left.flat().map(({ length }) => length)));
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, call) => {
+    const [a = [], b = []] = [left[call], right[call]];
+    return Array.from({ length: Math.max(a.length, b.length) }, (_one, i) =>
+      `${clip(a[i] ?? "", width).padEnd(width + 1)} │ ${b[i] ?? ""}`.trimEnd(),
+    );
+  }).flat();
 }

@@ -98,7 +98,7 @@ export function storiesOf(report: Told, limits: TextLimits = {}): Story[] {
     const cures =
       root.kind === "lock"
         ? all.flatMap(({ repro }) => repro ?? [])
-        : [explain ?? root.repro ?? [], flaky?.repro ?? []].flat();
+        : [explain ?? root.repro ?? [], (root.suspects ? undefined : flaky?.repro) ?? []].flat();
     // The inside of the step is told last, and what came of it later would push the root off the screen.
     const fits = (finding: SavedFinding, i: number): boolean =>
       i < MAX_TEXTS && (!root.suspects || isSameStep(finding, root));

@@ -115,6 +115,7 @@ export function summaryLines(report: Report): string[] {
     ["pass", "passed"],
     ["fail", "failed"],
     ["warn", "with a warning"],
+    ["known", "known"],
     ["not-checked", "not checked"],
   ];
   return engines.map(
@@ -151,4 +152,5 @@ export function unrunLines({ lines }: Report): string[] {
   });
 }
 
-export const NOTHING_UNVERIFIED = "nothing within the selected scenarios";
+export const nothingUnverified = ({ command }: Pick<Report, "command">): string =>
+  command === "compare" ? "nothing in the two logs" : "nothing within the selected scenarios";

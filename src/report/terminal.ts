@@ -1,18 +1,27 @@
 import { styleText } from "node:util";
-import type { Inside } from "../model/evidence.js";
+import type { Inside, Suspect } from "../model/evidence.js";
 import type { Campaign, CheckResult, Report, ScenarioResult } from "../model/report.js";
-import { listSome } from "../model/words.js";
+import { clip, listSome } from "../model/words.js";
 import { type FindingText, findingText, gridLines } from "./finding-text.js";
-import { type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
+import {
+  besideColumns,
+  besideText,
+  type EvidenceText,
+  evidenceTexts,
+  lackedLines,
+  suspectPlace,
+} from "./inside-text.js";
 import { changeTexts, closingLines } from "./lock-summary-text.js";
 import { logLines } from "./log-lines.js";
 import { partingTexts } from "./log-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, type Story, storiesOf } from "./stories.js";
-import { CHANGE_WORDS, NOTHING_UNVERIFIED, resultText, summaryLines, unrunLines } from "./summary.js";
+import { CHANGE_WORDS, nothingUnverified, resultText, summaryLines, unrunLines } from "./summary.js";
 
 type Style = "red" | "green" | "yellow" | "dim" | "bold";
 
+/** So many suspects have the lines around them, beside those of their counterpart in a column of this width. */
+const [SHOWN_BESIDE, COLUMN] = [1, 60];
 const LIMITS = { maxFields: 6, valueLength: 110 };
 const [MAX_SUSPECTS, MAX_STORIES] = [5, 30];
 const MAX_LISTED = 30;
@@ -74,12 +83,31 @@ export class TerminalText {
     return texts.flatMap(({ name, text, lines }) => [this.#note(name, text), ...indent(lines.map(plainLine))]);
   }
 
+  #suspectLines(suspect: Suspect, isWide: boolean): string[] {
+    const [beside, [left, right]] = [besideText(suspect), besideColumns(suspect)];
+    if (!beside) return [plainLine(suspect.text)];
+    const counterpart = left
+      .find((line) => line.startsWith(">"))
+      ?.slice(6)
+      .trim();
+    if (!isWide || left.length === 0)
+      return [
+        plainLine(suspect.text),
+        this.#paint("dim", plainLine(beside)),
+        ...(counterpart ? [plainLine(counterpart)] : []),
+      ];
+    const rows = Array.from({ length: Math.max(left.length, right.length) }, (_, i) =>
+      `${clip(plainLine(left[i] ?? ""), COLUMN - 1).padEnd(COLUMN)} │ ${plainLine(right[i] ?? "")}`.trimEnd(),
+    );
+    return [this.#paint("dim", plainLine(beside)), ...rows];
+  }
+
   #inside(inside: Inside): string[] {
     const suspects = (inside.suspects ?? [])
       .slice(0, MAX_SUSPECTS)
       .flatMap((suspect, i) => [
         `${i + 1}. ${this.#paint("bold", plainLine(suspectPlace(suspect)))}  ${this.#paint("dim", plainLine(suspect.why))}`,
-        `     ${plainLine(suspect.text)}`,
+        ...indent(this.#suspectLines(suspect, i < SHOWN_BESIDE), "     "),
       ]);
     return [
       ...this.#evidence(evidenceTexts(inside)),
@@ -184,7 +212,7 @@ export class TerminalText {
       ...this.#rules(report),
       ...(notVerified.length > 0
         ? this.#list("Not verified:", notVerified)
-        : [this.#paint("dim", `Not verified: ${NOTHING_UNVERIFIED}.`)]),
+        : [this.#paint("dim", `Not verified: ${nothingUnverified(report)}.`)]),
       ...[...explain, ...(rows?.next ?? [])].map((command) => this.#next(command)),
     ];
   }

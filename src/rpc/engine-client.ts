@@ -57,12 +57,19 @@ function parseViews({ parse }: UnparsedResult): CheckpointResult | EngineFault {
 
 const toOutcome = (result: Json): Outcome | EngineFault => readOutcome(result) ?? ACCEPTED;
 
+export class CannotStart extends HarnessError {
+  /** More of what the engine or its build said than the message has. */
+  output = "";
+}
+
 export function cannotStart(spec: EngineSpec, reason: string, log = ""): HarnessError {
-  const output = log && `\nIts last output:\n${log.replace(/^/gm, "  | ")}`;
+  const output = log && `\nIts last output:\n${log.split("\n").slice(-40).join("\n").replace(/^/gm, "  | ")}`;
   const checkout = spec.revision
     ? `\nA revision has only what git tracks, so its "build" must make all else. It is in ${spec.cwd}.`
     : "";
-  return new HarnessError(`The engine "${spec.name}" cannot be started: ${reason}${output}${checkout}`);
+  return Object.assign(new CannotStart(`The engine "${spec.name}" cannot be started: ${reason}${output}${checkout}`), {
+    output: log,
+  });
 }
 
 function spawnProblem(spec: EngineSpec, { code, message }: NodeJS.ErrnoException): string {

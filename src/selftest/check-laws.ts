@@ -1,6 +1,8 @@
+import { relative } from "node:path";
 import type { Baseline } from "../check/laws/baseline.js";
 import {
   LAWS,
+  loadTrials,
   repeatTrial,
   restartedChannels,
   rollbackTrial,
@@ -11,13 +13,15 @@ import {
 import type { CheckId } from "../check/laws/requirements.js";
 import type { Breach } from "../check/laws/try-law.js";
 import { type Broken, locate, tryTrial } from "../check/laws/try-law.js";
+import type { Scenario } from "../model/scenario.js";
 import { account, agreed, excused, partlyExcused, unchecked, unclaimed } from "../model/tally.js";
 import { count, listSome } from "../model/words.js";
-import { withOptions } from "../play/engine.js";
+import { type LiveEngine, withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
 import type { Budget } from "./budget.js";
 import type { Checklist } from "./checklist.js";
+import type { FirstPlay } from "./first-play.js";
 
 /** Of the budget, the loads in fresh processes and those after every step get this many shares, and the other laws one. */
 const SAVE_SHARES = 3;
@@ -28,8 +32,19 @@ const MAX_TRIALS = 100;
 /** Unless `--every` says otherwise, about this many steps of the suite get a save and a load, each scenario's first among them. */
 const [MAX_SAVES, FIRST_SAVES] = [2000, 20];
 
-type Result = Broken | "declined" | undefined;
-type Work = { baseline: Baseline; trial: () => Trial };
+/** A broken law, and how to try it again on another build of the engine. */
+export interface BrokenLaw {
+  engine: LiveEngine;
+  id: CheckId;
+  scenario: Scenario;
+  trialOn(engine: LiveEngine): Trial;
+  /** Files that were not there for the first of its two plays. */
+  written?: string[];
+}
+
+type Work = { baseline: Baseline; trial: (subject: Subject) => Trial };
+type Failed = Broken & { work: Work };
+type Result = Failed | "declined" | undefined;
 
 /** Tries each determinism law on every scenario, up to the law's first failure or its share of `--time`. */
 export class LawChecker {
@@ -38,6 +53,7 @@ export class LawChecker {
   readonly #list: Checklist;
   readonly #budget: Budget;
   #subject: Subject;
+  readonly broken: BrokenLaw[] = [];
 
   constructor(session: Session, subject: Subject, baselines: readonly Baseline[], list: Checklist, budget: Budget) {
     this.#session = session;
@@ -54,10 +70,11 @@ export class LawChecker {
   /** The first trials are tried however late it is. */
   async #tryAll(id: CheckId, work: readonly Work[], deadline: number): Promise<{ last: Result; tried: number }> {
     let [started, done] = [0, 0];
-    const tryOne = async ({ baseline, trial }: Work): Promise<Result> => {
+    const tryOne = async (one: Work): Promise<Result> => {
       if (started >= 2 && performance.now() > deadline) return undefined;
       started++;
-      return tryTrial(id, baseline.scenario, trial(), this.#session.viewing);
+      const result = await tryTrial(id, one.baseline.scenario, one.trial(this.#subject), this.#session.viewing);
+      return typeof result === "object" ? { ...result, work: one } : result;
     };
     const each = (): void =>
       this.#session.progress({ kind: "step", doing: id, done: ++done, total: work.length, alsoInPipe: true });
@@ -66,27 +83,73 @@ export class LawChecker {
   }
 
   /** An engine that does not repeat itself breaks every law, so that is ruled out before another is blamed. */
-  async #unrepeatable({ id, judgement }: Broken): Promise<Broken | undefined> {
-    const baseline = this.#baselines.find(({ scenario }) => scenario === judgement.comparison.scenario) as Baseline;
+  async #unrepeatable({ id, work: { baseline } }: Failed): Promise<Failed | undefined> {
     const variants = id === "repeatable" || !this.#subject.takesNoise ? [] : [2, 3, 4, 5];
-    const work = variants.map((variant) => ({ baseline, trial: () => repeatTrial(this.#subject, baseline, variant) }));
+    const work = variants.map((variant) => ({
+      baseline,
+      trial: (subject: Subject) => repeatTrial(subject, baseline, variant),
+    }));
     const { last } = await this.#tryAll("repeatable", work, Number.POSITIVE_INFINITY);
     return last === "declined" ? undefined : last;
   }
 
-  async #record(tried: CheckId, found: Broken): Promise<void> {
-    const broken = (await this.#unrepeatable(found)) ?? found;
+  /** The first of the trials that a joined one is made of that fails alone. */
+  async #narrowed(failed: Failed): Promise<Failed> {
+    const { baseline, trial } = failed.work;
+    const parts = (failed.trial.parts?.() ?? []).map((_, i) => ({
+      baseline,
+      trial: (subject: Subject) => trial(subject).parts?.()[i] as Trial,
+    }));
+    const { last } = await this.#tryAll(failed.id, parts, Number.POSITIVE_INFINITY);
+    return typeof last === "object" ? last : failed;
+  }
+
+  #keep(id: CheckId, { baseline: { scenario }, trial }: Work, written?: string[]): void {
+    const subject = this.#subject;
+    this.broken.push({
+      engine: subject.engine,
+      id,
+      scenario,
+      written,
+      trialOn: (engine) => trial({ ...subject, engine }),
+    });
+  }
+
+  async #checkFirstPlay({ scenario, trial, written }: FirstPlay): Promise<void> {
+    const baseline = this.#baselines.find((one) => one.scenario === scenario);
+    const broken = baseline && (await tryTrial("repeatable", scenario, trial, this.#session.viewing));
+    if (!baseline || typeof broken !== "object") return;
+    const work = { baseline, trial: (subject: Subject) => repeatTrial(subject, baseline, 1) };
+    const varying = await this.#unrepeatable({ ...broken, id: "new-game", work });
+    if (varying) return this.#record("repeatable", varying);
+    const files = written().map((path) =>
+      this.#session.suite.folder.shown(relative(this.#session.suite.folder.root, path)),
+    );
+    const message = `${broken.finding.message}, and later plays agree with each other. Look for what one process leaves for the next${files.length > 0 ? `: it has written ${listSome(files)}` : ", such as a file"}`;
+    this.#list.breach("repeatable", {
+      ...(broken.finding as Breach),
+      message,
+      sent: broken.sent,
+      cause: null,
+      mismatch: undefined,
+    });
+    this.#keep("repeatable", work, written());
+  }
+
+  async #record(tried: CheckId, found: Failed): Promise<void> {
+    const broken = (await this.#unrepeatable(found)) ?? (await this.#narrowed(found));
+    this.#keep(broken.id, broken.work);
     const [{ id }, finding, list] = [broken, await locate(broken), this.#list];
     if (id === "refusal-pure" && this.#session.suite.config.refusalsChangeState)
       list.warn(id, `${finding.source}: a refused command changes the game, as "refusalsChangeState" allows`);
     else if (id !== "locale" || finding.kind === "view" || triedLocale().installed) list.breach(id, finding);
-    if (id !== tried) list.skip(tried, "blocked", `${id} failed first`);
+    if (id !== tried) list.skipLike(tried, id);
   }
 
   /** Says how much was covered. */
   async #rollBack(deadline: number): Promise<{ last: Result; covered: string }> {
     // A save after every step also cuts every batch of ticks, which such an engine is known not to bear.
-    if (this.#list.status("tick-times") === "fail") {
+    if (this.#list.hasFailed("tick-times")) {
       this.#list.count(unchecked(1, this.#list.about("save-continue after every step: tick-times failed first")));
       return { last: undefined, covered: "no save after every step" };
     }
@@ -103,8 +166,8 @@ export class LawChecker {
     };
     const work = this.#baselines.map((baseline) => ({
       baseline,
-      trial: (): Trial => {
-        const trial = rollbackTrial(this.#subject, every ?? 1, next);
+      trial: (subject: Subject): Trial => {
+        const trial = rollbackTrial(subject, every ?? 1, next);
         all.push(trial.saved);
         return trial;
       },
@@ -127,15 +190,26 @@ export class LawChecker {
     // Every scenario has its first trial before any has its second, so that a cut leaves a fair sample.
     const possible = this.#baselines
       .flatMap((baseline) =>
-        trials(this.#subject, baseline).map((trial, round) => ({ baseline, trial: () => trial, round })),
+        trials(this.#subject, baseline).map((_, round) => ({
+          baseline,
+          round,
+          trial: (subject: Subject) => trials(subject, baseline)[round] as Trial,
+        })),
       )
       .sort((a, b) => a.round - b.round);
     const work = possible.slice(0, Math.max(MAX_TRIALS, this.#baselines.length));
     if (work.length === 0) list.skip(id, "idle", idle);
     // A reload looks at the views twice more than plain play does.
-    const looksDisturb = (["checkpoint-pure", "stream-drain"] as const).find((law) => list.status(law) === "fail");
-    if (isOfSaves && looksDisturb) list.skip(id, "blocked", `${looksDisturb} failed first`);
-    if (isOfSaves && reloadBreach) list.breach(id, reloadBreach);
+    const looksDisturb = (["checkpoint-pure", "stream-drain"] as const).find((law) => list.hasFailed(law));
+    if (isOfSaves && looksDisturb) list.skipLike(id, looksDisturb);
+    const reloaded = this.#baselines.find(({ scenario }) => scenario.id === reloadBreach?.scenario);
+    if (isOfSaves && reloadBreach && !list.status(id)) {
+      list.breach(id, reloadBreach);
+      const trial = (subject: Subject): Trial =>
+        loadTrials(subject, reloaded as Baseline, (reloadBreach.at?.move ?? 1) - 1)[0] as Trial;
+      if (reloaded) this.#keep(id, { baseline: reloaded, trial });
+    }
+    if (id === "rewind" && list.status("save-continue") !== "pass") list.skipLike(id, "save-continue");
     if (list.status(id)) return;
     const { last: first, tried } = await this.#tryAll(id, work, deadline);
     const rolled = isOfSaves && !first ? await this.#rollBack(this.#budget.deadline(SAVE_SHARES)) : undefined;
@@ -176,17 +250,18 @@ export class LawChecker {
   }
 
   /** `reloadBreach` is a `reload` of the scenarios' own that has failed. */
-  async checkAll(reloadBreach: Breach | undefined): Promise<void> {
+  async checkAll(reloadBreach: Breach | undefined, first: FirstPlay | undefined): Promise<void> {
     const list = this.#list;
     for (const law of LAWS) {
       await this.#check(law, reloadBreach);
+      if (law.id === "repeatable" && first && !list.status(law.id)) await this.#checkFirstPlay(first);
       // Every later law would fail for the same reason.
-      if (list.status("repeatable") === "fail") return;
-      if (law.id === "new-game" && list.status("new-game") === "fail")
+      if (list.hasFailed("repeatable")) return;
+      if (law.id === "new-game" && list.hasFailed("new-game"))
         this.#subject = { ...this.#subject, engine: withOptions(this.#subject.engine, { fresh: true }) };
     }
     list.pass("repeatable");
-    if (list.status("checkpoint-pure") === "fail") list.skip("stream-drain", "blocked", "checkpoint-pure failed first");
+    if (list.hasFailed("checkpoint-pure")) list.skipLike("stream-drain", "checkpoint-pure");
     if (!this.#baselines.some(({ streamed }) => streamed)) list.skip("stream-drain", "idle", "no stream gave anything");
     list.pass("stream-drain");
     const restarted = restartedChannels(this.#session.viewing);

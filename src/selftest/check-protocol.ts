@@ -3,6 +3,7 @@ import type { CheckId } from "../check/laws/requirements.js";
 import type { ShortNumbers } from "../check/laws/short-numbers.js";
 import type { Breach } from "../check/laws/try-law.js";
 import { type EnginePool, transportOf } from "../engines/engine-pool.js";
+import { stepFields } from "../judge/failure-findings.js";
 import type { Failure } from "../model/observation.js";
 import type { Scenario } from "../model/scenario.js";
 import type { RequestStep } from "../model/step.js";
@@ -23,7 +24,12 @@ function requirementOf({ breaks, finding, fatal, answered, step }: Failure): Che
 export function breachesOf({ scenario, failures }: Baseline): [CheckId, Breach][] {
   return failures.map((failure) => [
     requirementOf(failure),
-    { ...breachOf(failure), scenario: scenario.id, source: scenario.source(failure.at.command) },
+    {
+      ...breachOf(failure),
+      scenario: scenario.id,
+      source: scenario.source(failure.at.command),
+      ...(failure.finding === "reload" && stepFields(scenario, failure.at)),
+    },
   ]);
 }
 

@@ -1,5 +1,6 @@
 import { type CheckId, REQUIREMENTS, type Requirement } from "../check/laws/requirements.js";
 import type { Breach } from "../check/laws/try-law.js";
+import type { KnownDivergence } from "../compare/known.js";
 import type { Failure } from "../model/observation.js";
 import type { CheckResult, Draft } from "../model/report.js";
 import type { Step } from "../model/step.js";
@@ -22,6 +23,8 @@ export function breachOf({ message, step, breaks, answered, log, differences, om
   return { message, sent, differences, omitted, log };
 }
 
+type Skip = "excused" | "idle" | "blocked";
+
 /** One engine's results. A check keeps the first result that it is given. */
 export class Checklist {
   readonly #engine: string;
@@ -30,13 +33,23 @@ export class Checklist {
   readonly #skipped: TallyPart[] = [];
   #idle = 0;
 
-  constructor(engine: string, report: Draft) {
+  readonly #known: readonly KnownDivergence[];
+  readonly #skips = new Map<CheckId, Skip>();
+
+  /** `known` are the entries of known.json that excuse its checks. */
+  constructor(engine: string, report: Draft, known: readonly KnownDivergence[]) {
+    this.#known = known;
     this.#engine = engine;
     this.#report = report;
   }
 
   status(id: CheckId): CheckResult["status"] | undefined {
     return this.#results.get(id)?.status;
+  }
+
+  /** Whether or not known.json excuses that. */
+  hasFailed(id: CheckId): boolean {
+    return this.status(id) === "fail" || this.status(id) === "known";
   }
 
   #set(id: CheckId, status: CheckResult["status"], detail?: string): boolean {
@@ -51,11 +64,19 @@ export class Checklist {
    * A check that was not made. It is `excused` by what the engine or the user said, `idle` where the scenarios or the
    * machine give it nothing to try, and `blocked` by another that failed.
    */
-  skip(id: CheckId, state: "excused" | "idle" | "blocked", why: string): void {
+  skip(id: CheckId, state: Skip, why: string): void {
     if (!this.#set(id, "not-checked", why)) return;
+    this.#skips.set(id, state);
     const line = `${this.#engine}: ${id}: ${why}`;
     if (state === "idle") this.#idle++;
     this.#skipped.push(state === "idle" ? unclaimed(line) : (state === "excused" ? excused : unchecked)(1, line));
+  }
+
+  /** A check that builds on another, which failed or was not made. */
+  skipLike(id: CheckId, other: CheckId): void {
+    const { status, detail = "" } = this.#results.get(other) ?? {};
+    if (status === "not-checked") this.skip(id, this.#skips.get(other) ?? "blocked", detail);
+    else this.skip(id, status === "known" ? "excused" : "blocked", `${other} failed first`);
   }
 
   /** Adds what is no check of its own to the tally, such as a law's trials. */
@@ -75,8 +96,10 @@ export class Checklist {
 
   breach(id: CheckId, breach: Breach): void {
     const { fix, warning }: Requirement = REQUIREMENTS[id];
+    const excuse = this.#known.find(({ entry }) => entry.check === id)?.entry;
     if (warning) this.warn(id, breach.message);
-    else if (this.#set(id, "fail", breach.message)) {
+    else if (this.#set(id, excuse ? "known" : "fail", breach.message)) {
+      if (excuse) this.#skipped.push(excused(1, this.about(`${id}, which fails as known.json says: ${excuse.why}`)));
       this.#report.findings.push({
         scenario: "protocol",
         ...breach,
@@ -85,6 +108,7 @@ export class Checklist {
         check: id,
         fix,
         rank: undefined,
+        ...(excuse && { known: true, why: excuse.why }),
       });
     }
   }
@@ -92,6 +116,22 @@ export class Checklist {
   /** Every check, in order. One that was never reached is unchecked, for the reason given. */
   close(whyNot: string): CheckResult[] {
     const ids = Object.keys(REQUIREMENTS) as CheckId[];
+    if (this.status("repeatable") === "known") for (const id of ids) this.skipLike(id, "repeatable");
+    for (const { entry, source } of this.#report.suite.selection ? [] : this.#known) {
+      const status = this.status(entry.check as CheckId);
+      const claim = ids.includes(entry.check as CheckId)
+        ? `${entry.check} passes`
+        : `there is no check "${entry.check}"`;
+      const message = `this entry of known.json no longer matches: ${claim}. Remove it`;
+      if (status === "pass" || !ids.includes(entry.check as CheckId))
+        this.#report.findings.push({
+          scenario: entry.scenario,
+          engine: this.#engine,
+          kind: "stale-known",
+          message,
+          source,
+        });
+    }
     const unreached = ids.filter((id) => this.#set(id, "not-checked", whyNot));
     const having = (...statuses: CheckResult["status"][]): number =>
       [...this.#results.values()].filter(({ status }) => statuses.includes(status)).length;

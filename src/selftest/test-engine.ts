@@ -6,11 +6,14 @@ import { excused, unclaimed } from "../model/tally.js";
 import { checkingViews } from "../play/check-views.js";
 import { type LiveEngine, missingFeatures, withOptions } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
+import { playAlone } from "../play/play-alone.js";
 import type { Session } from "../play/session.js";
+import { planUpTo } from "../play/stretch.js";
 import { Budget } from "./budget.js";
-import { LawChecker, SHARES } from "./check-laws.js";
+import { type BrokenLaw, LawChecker, SHARES } from "./check-laws.js";
 import { breachesOf, checkBaselines, checkStdout, checkWire } from "./check-protocol.js";
 import { Checklist } from "./checklist.js";
+import { playFirst } from "./first-play.js";
 
 const builtIn = (commands: Command[]): Scenario => unfiled("built-in", { start: { options: { seed: 1 } }, commands });
 
@@ -40,27 +43,29 @@ async function playBaselines(
   return played.flat();
 }
 
-/** Adds one engine's checks and findings to the report. */
+/** Adds one engine's checks and findings to the report, and gives the laws that it broke. */
 export async function testEngine(
   session: Session,
   given: LiveEngine,
   scenarios: Scenario[],
   report: DraftOf<"selftest">,
   seconds: number | undefined,
-): Promise<void> {
+): Promise<BrokenLaw[]> {
   const [budget, numbers] = [new Budget(seconds, SHARES), new ShortNumbers()];
   // Requests go one at a time, so that a fault in pipelining fails that check alone.
   const engine = withOptions(given, { oneAtATime: true });
   const { pool } = engine;
-  const list = new Checklist(pool.spec.name, report);
-  // The laws compare outcomes themselves, and some of them leave commands out.
-  const baselines = await playBaselines(
-    session,
-    engine,
-    scenarios.map((scenario) => ({ ...scenario, outcomes: undefined })),
-    numbers,
-    list,
+  const list = new Checklist(
+    pool.spec.name,
+    report,
+    session.suite.known.filter(({ entry }) => entry.check && entry.engine === pool.spec.name),
   );
+  const broken: BrokenLaw[] = [];
+  // The laws compare outcomes themselves, and some of them leave commands out.
+  const played = scenarios.map((scenario) => ({ ...scenario, outcomes: undefined }));
+  const opening = played.find(({ requires, start }) => requires.length === 0 && !start.refusal);
+  const first = opening && (await playFirst(engine, opening, session.suite.folder.root));
+  const baselines = await playBaselines(session, engine, played, numbers, list);
   if (baselines.length === 0) list.breach("answer", { message: "every scenario was skipped, so nothing was checked" });
   if (baselines.some(({ moves }) => moves > 0) && baselines.every(({ digests }) => digests.size === 0)) {
     list.breach("answer", {
@@ -83,9 +88,20 @@ export async function testEngine(
         ? playBaseline(withoutReloads(baseline.scenario), engine, session.viewing)
         : baseline,
     );
-    await new LawChecker(session, { engine, viewing: session.viewing, neighbour }, clean, list, budget).checkAll(
-      reloadBreach,
+    const saving = planUpTo(sound[0].scenario, 0, (at) => [
+      { kind: "save", at },
+      { kind: "restore", at },
+    ]);
+    const hasSaves = (await playAlone(engine, saving)).failures.length === 0;
+    const laws = new LawChecker(
+      session,
+      { engine, viewing: session.viewing, neighbour, hasSaves },
+      clean,
+      list,
+      budget,
     );
+    await laws.checkAll(reloadBreach, first);
+    broken.push(...laws.broken);
     checkStdout(pool, list);
   } else if (reloadBreach) list.breach("save-continue", reloadBreach);
   const failed = report.findings.find(({ engine }) => engine === pool.spec.name)?.check;
@@ -97,4 +113,5 @@ export async function testEngine(
     report.checks?.push(result);
     session.progress({ kind: "check", result });
   }
+  return broken;
 }

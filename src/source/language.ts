@@ -37,8 +37,9 @@ export interface Tracing {
   sites: string;
   /** Matches what can be read again without running any code. */
   plain: RegExp;
-  /** Around an expression: records it, and gives it on. Nothing, where the language cannot do that for this capture. */
-  wrap(id: number, capture: string, type?: string): Wrapping | undefined;
+  /** Around an expression: records it, and gives it on. Nothing, where the language cannot do that for this capture.
+   * `detail` is the text of what is assigned, the declared type of a result, or the name of a clock. */
+  wrap(id: number, capture: string, detail?: string): Wrapping | undefined;
   /** A statement that records a plain expression. */
   see(id: number, plain: string): string;
   /** A statement that tells which call comes next, where `wrap` has none for `@calling`. */

@@ -58,6 +58,13 @@ export class Outline {
     return ids.has(id);
   }
 
+  /** Whether a node lies in what makes a new variable. */
+  isLocal(node: Node): boolean {
+    for (let at: Node | null = node; at && at.startIndex >= node.startIndex - 200; at = at.parent)
+      if (this.is("local", at.id)) return true;
+    return false;
+  }
+
   wordsIn({ startIndex, endIndex }: Node): Word[] {
     const firstFrom = (index: number): number => {
       let [low, high] = [0, this.words.length];

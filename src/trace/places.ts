@@ -42,6 +42,11 @@ function throughSourceMap({ path, line }: CodePlace, maps: SourceMaps): CodePlac
   }
 }
 
+const knownMaps: SourceMaps = new Map();
+
+/** A place in a bundle as it is in the source, where a map tells that. */
+export const originalPlace = (place: CodePlace): CodePlace => throughSourceMap(place, knownMaps) ?? place;
+
 /** Where a note's `"file:line"` is in the engine's sources. Nothing, where it names no file that is there. */
 export function placeOfNote(
   { cwd, coverage }: EngineSpec,

@@ -24,3 +24,8 @@ if "HARNESS_COVERAGE" in os.environ:
     import harness_counts
 
     harness_counts.install(os.environ["HARNESS_COVERAGE"])
+
+if "HARNESS_SITES" in os.environ:
+    import harness_trace
+
+    harness_trace.install(os.environ["HARNESS_SITES"])

@@ -20,6 +20,8 @@ export interface Trial {
   expected: Engine;
   actual: Engine;
   plan?: () => Plan;
+  /** Where it joins several trials to save time: those, one by one. */
+  parts?: () => Trial[];
 }
 
 export interface Subject {
@@ -29,6 +31,8 @@ export interface Subject {
   neighbour?: (scenario: Scenario) => Scenario;
   /** Whether it has been seen to decline an unknown method, and to live on. */
   takesNoise?: boolean;
+  /** Whether it has been seen to save, and to load that. */
+  hasSaves?: boolean;
 }
 
 /** Gives no trial where the scenario has nothing for the law to try. */
@@ -41,17 +45,20 @@ const [MAX_CUTS, MAX_CUT_MOVES, MOVES_AFTER_CUT] = [16, 500, 60];
 /** A state that a save leaves out is often short-lived, as contacts are while things still fall. */
 const EARLY_TICKS = [1, 5, 20];
 
+/** How many steps a game goes on before it is rewound. What is short-lived shows only after few. */
+const REWOUND = [200, 7, 40, 2];
+
 const playing = ({ engine, viewing }: Subject, own?: Partial<PlayOptions>): Engine =>
   withOptions(engine, { viewing, ...own });
 const glance = (at: Place): Step => ({ kind: "look", purpose: "glance", at });
 
 /** The scenario's plan with more checkpoints, for both plays. */
-function watched({ scenario }: Baseline, moves: number[], label: string): () => Plan {
+function watched({ scenario }: Pick<Baseline, "scenario">, moves: number[], label: string): () => Plan {
   return () => insertAt(lawPlan(scenario), moves, (at) => [{ kind: "look", purpose: "checkpoint", label, at }]);
 }
 
 /** `variant` counts from 1. */
-export function repeatTrial(subject: Subject, { moves }: Baseline, variant: number): Trial {
+export function repeatTrial(subject: Subject, { moves }: Pick<Baseline, "moves">, variant: number): Trial {
   return {
     how: "the scenario, to two fresh processes, the second with a larger environment, a stirred heap and pauses",
     expected: cutAlike(playing(subject), moves),
@@ -68,6 +75,14 @@ const repeatable: Law = (subject, baseline) => {
 /** The requests of a game that is only played to leave something behind. With no checkpoint, it also leaves output undrained. */
 function* unwatched(plan: Plan): Plan {
   for (const step of plan) if (step.kind === "request") yield { ...step, at: START, wanted: "ignored" };
+}
+
+/** The same engine, which plays something else before each plan. */
+function after(engine: Engine, earlier: () => Plan): Engine {
+  return edited(engine, function* (plan) {
+    yield* earlier();
+    yield* plan;
+  });
 }
 
 /** What is short-lived, as a timer that a command starts, leaks only from a game that ends just then. */
@@ -91,22 +106,39 @@ function cutShort(subject: Subject, { scenario, moves }: Baseline): Trial[] {
   };
   const how = `the start of the scenario, after each of ${count(cuts.length, "game")} that were cut short`;
   const actual = edited(playing(subject), () => games(true));
-  return cuts.length > 0
-    ? [{ how, plan: () => games(false), expected: playing(subject, { fresh: true }), actual }]
-    : [];
+  const parts = (): Trial[] =>
+    cuts.map((cut) => ({
+      how: `the scenario, after a game that was cut short after ${count(cut, "step")}`,
+      expected: playing(subject, { fresh: true }),
+      actual: after(playing(subject, { fresh: true }), () => unwatched(endingAt(planOf(scenario), cut, () => []))),
+      plan: watched({ scenario }, [Math.min(moves, MOVES_AFTER_CUT)], "the start of the next game"),
+    }));
+  const expected = playing(subject, { fresh: true });
+  return cuts.length > 0 ? [{ how, plan: () => games(false), expected, actual, parts }] : [];
 }
 
 const newGame: Law = (subject, baseline) => {
-  const { scenario } = baseline;
-  function* afterOthers(plan: Plan): Plan {
+  const { scenario, moves } = baseline;
+  function* others(): Plan {
     for (const earlier of new Set([subject.neighbour?.(scenario) ?? scenario, scenario]))
       yield* unwatched(planOf(earlier));
-    yield* plan;
   }
-  const how = "the scenario, to a process that had played other games";
+  function* loaded(): Plan {
+    yield* unwatched(endingAt(planOf(scenario), Math.min(moves, MAX_CUT_MOVES), () => []));
+    yield* [
+      { kind: "save", at: START },
+      { kind: "restore", at: START },
+    ];
+  }
+  const trial = (how: string, earlier: () => Plan): Trial => ({
+    how: `the scenario, to a process that had ${how}`,
+    expected: playing(subject, { fresh: true }),
+    actual: after(playing(subject), earlier),
+  });
   return [
-    { how, expected: playing(subject, { fresh: true }), actual: edited(playing(subject), afterOthers) },
+    trial("played other games", others),
     ...cutShort(subject, baseline),
+    ...(subject.hasSaves ? [trial("just loaded a save", loaded)] : []),
   ];
 };
 
@@ -226,27 +258,67 @@ function savePoints({ scenario, moves }: Baseline): number[] {
   return ascending([0, 1, ...early, ...spread(0, moves, 5)]).filter((move) => move <= moves);
 }
 
-const saveContinue: Law = (subject, baseline) =>
-  savePoints(baseline).flatMap((move) => {
-    const reloading = (seen: Subject, restart: boolean): Engine =>
-      edited(playing(seen), (plan) =>
-        insertAt(plan, [move], (at) => [
-          { kind: "look", purpose: "before-reload", at },
-          { kind: "save", at },
-          ...(restart ? [{ kind: "restart", at } as const] : []),
-          { kind: "restore", at },
-          { kind: "look", purpose: "after-reload", at },
-        ]),
-      );
-    const how = `a save after ${count(move, "step")}, its load in a fresh process and the rest of the scenario, against`;
-    const [plan, partly] = [watched(baseline, [move], "the load"), lessWhatLoadsChange(subject)];
-    const trials = [
-      { how: `${how} uninterrupted play`, plan, expected: playing(partly), actual: reloading(partly, true) },
+export function loadTrials(subject: Subject, baseline: Baseline, move: number): Trial[] {
+  const reloading = (seen: Subject, restart: boolean): Engine =>
+    edited(playing(seen), (plan) =>
+      insertAt(plan, [move], (at) => [
+        { kind: "look", purpose: "before-reload", at },
+        { kind: "save", at },
+        ...(restart ? [{ kind: "restart", at } as const] : []),
+        { kind: "restore", at },
+        { kind: "look", purpose: "after-reload", at },
+      ]),
+    );
+  const how = `a save after ${count(move, "step")}, its load in a fresh process and the rest of the scenario, against`;
+  const [plan, partly] = [watched(baseline, [move], "the load"), lessWhatLoadsChange(subject)];
+  const trials = [
+    { how: `${how} uninterrupted play`, plan, expected: playing(partly), actual: reloading(partly, true) },
+  ];
+  if (restartedChannels(subject.viewing).length === 0) return trials;
+  const loaded = { expected: reloading(subject, false), actual: reloading(subject, true) };
+  return [...trials, { how: `${how} a load in the same process`, plan, ...loaded }];
+}
+
+const saveContinue: Law = (subject, baseline) => {
+  const points = savePoints(baseline);
+  const saves = ascending([...points, ...spread(0, Math.min(baseline.moves, MAX_CUT_MOVES), MAX_EXTRA_LOOKS)]);
+  const saving = {
+    how: "the scenario with saves and no load, against the same without them",
+    plan: () => insertAt(lawPlan(baseline.scenario), saves, () => []),
+    expected: playing(subject),
+    actual: edited(playing(subject), (plan) => insertAt(plan, saves, (at) => [{ kind: "save", at }])),
+  };
+  return [saving, ...points.flatMap((move) => loadTrials(subject, baseline, move))];
+};
+
+/** Rollback netcode loads an earlier save into a game that has moved on. */
+const rewind: Law = (subject, baseline) => {
+  const [{ scenario, moves }, partly] = [baseline, lessWhatLoadsChange(subject)];
+  const points = savePoints(baseline).filter((move) => move < moves);
+  return points.map((move, i) => {
+    const end = Math.min(moves, move + (REWOUND[i % REWOUND.length] as number));
+    function* onward(): Plan {
+      for (const step of endingAt(
+        insertAt(planOf(scenario), [move], () => []),
+        end,
+        () => [],
+      ))
+        if (step.at.move > move) yield step;
+    }
+    const rewinding = (at: Place): Step[] => [
+      glance(at),
+      { kind: "save", at },
+      ...unwatched(onward()),
+      { kind: "restore", at },
     ];
-    if (restartedChannels(subject.viewing).length === 0) return trials;
-    const loaded = { expected: reloading(subject, false), actual: reloading(subject, true) };
-    return [...trials, { how: `${how} a load in the same process`, plan, ...loaded }];
+    return {
+      how: `a save after ${count(move, "step")}, ${end - move} more, its load in the same process and the rest of the scenario, against uninterrupted play`,
+      plan: watched(baseline, [move], "the load"),
+      expected: playing(partly),
+      actual: edited(playing(partly), (plan) => insertAt(plan, [move], rewinding)),
+    };
   });
+};
 
 /** Each law with the reason to give where no scenario has a trial for it. A law assumes those before it. */
 export const LAWS: { id: CheckId; trials: Law; idle: string }[] = [
@@ -258,4 +330,18 @@ export const LAWS: { id: CheckId; trials: Law; idle: string }[] = [
   { id: "checkpoint-pure", trials: checkpointPure, idle: "" },
   { id: "refusal-pure", trials: refusalPure, idle: "it refused no command" },
   { id: "save-continue", trials: saveContinue, idle: "" },
+  { id: "rewind", trials: rewind, idle: "no scenario has a step to take back" },
 ];
+
+/** The laws whose breach would break this one too, the most basic first. */
+export function basicLawsOf(id: CheckId): CheckId[] {
+  if (id === "repeatable") return [];
+  return [
+    "repeatable",
+    ...(id === "new-game" ? [] : ["new-game" as const]),
+    ...(id === "rewind" ? ["save-continue" as const] : []),
+  ];
+}
+
+/** The other two laws are about how requests come, which a trace changes: it sends them one by one, a tick at a time. */
+export const canBeTraced = (id: CheckId): boolean => id !== "pipelining" && id !== "tick-times";

@@ -99,6 +99,10 @@ export const REQUIREMENTS = {
     title: "continues a loaded game as if never interrupted",
     fix: 'the save leaves out some state, or rounds it: look at random streams, timers, id counters, caches and order. If a load is meant to restart a channel, give it a "reload" rule',
   },
+  rewind: {
+    title: "goes back to an earlier save",
+    fix: "make load replace everything, also what the save does not hold: caches, queues, listeners and undrained output",
+  },
 } as const satisfies Record<string, Requirement>;
 
 export type CheckId = keyof typeof REQUIREMENTS;

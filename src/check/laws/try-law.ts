@@ -1,8 +1,11 @@
 import { NO_ALLOWANCES } from "../../compare/compare-view.js";
-import { AT_FIRST_FINDING, type Judgement, judge } from "../../judge/judge.js";
+import { stepFields } from "../../judge/failure-findings.js";
+import { AT_FIRST_FINDING, type Judgement, judge, planOfComparison } from "../../judge/judge.js";
 import { ruleOf } from "../../model/channel-rules.js";
 import type { Finding, SelftestFinding } from "../../model/finding.js";
 import type { Scenario } from "../../model/scenario.js";
+import type { Plan } from "../../model/step.js";
+import { endingAt, probe } from "../../play/plan-edits.js";
 import { ROLES } from "../../play/play-together.js";
 import type { Viewing } from "../../play/viewing.js";
 import { pinpoint } from "../pinpoint.js";
@@ -20,6 +23,7 @@ export interface Broken {
   finding: Finding;
   /** What the trial did. */
   sent: string;
+  trial: Trial;
 }
 
 /** Plays a trial up to its first finding. `"declined"` is for an engine that has no `save` or no `load`. */
@@ -35,21 +39,67 @@ export async function tryTrial(
     AT_FIRST_FINDING,
   );
   const failures = ROLES.flatMap((role) => judgement.plays[role].failures);
-  if (id === "save-continue" && failures.some(({ declined }) => declined)) return "declined";
+  if ((id === "save-continue" || id === "rewind") && failures.some(({ declined }) => declined)) return "declined";
   const isStream = ({ channel }: Finding): boolean => channel !== undefined && ruleOf(rules, channel).stream;
   // A stream that differs beside another view only tells of that view's fault.
   const finding = judgement.findings.find((one) => !isStream(one)) ?? judgement.findings[0];
   if (!finding) return undefined;
 
-  return { id: id === "checkpoint-pure" && isStream(finding) ? "stream-drain" : id, judgement, finding, sent: how };
+  return {
+    id: id === "checkpoint-pure" && isStream(finding) ? "stream-drain" : id,
+    judgement,
+    finding,
+    sent: how,
+    trial,
+  };
 }
 
-/** Probes change the very thing that these laws are about, or need an engine that repeats itself. */
-const UNPROBED: CheckId[] = ["repeatable", "new-game", "pipelining", "tick-times", "checkpoint-pure", "stream-drain"];
+/** Probes change the very thing that these laws are about. */
+const UNPROBED: CheckId[] = ["new-game", "pipelining", "tick-times", "checkpoint-pure", "stream-drain"];
+
+/** Halves its way to a step after which the plays differ and before which they agree, with one look at the end of each play. */
+async function byHalves({ judgement: { comparison }, finding }: Broken): Promise<Finding | undefined> {
+  const differenceAt = async (move: number): Promise<Finding | undefined> => {
+    const plan = (): Plan => endingAt(planOfComparison(comparison), move, (at) => [probe(at)]);
+    const { findings } = await judge({ ...comparison, plan }, { fresh: true });
+    return findings.find(({ kind, channel }) => kind === "view" && channel === finding.channel);
+  };
+  let [from, to] = [finding.at?.move === 0 ? -1 : (finding.after ?? 0), finding.at?.move ?? 0];
+  let found = await differenceAt(to);
+  while (found && to - from > 1) {
+    const middle = (from + to) >> 1;
+    const there = await differenceAt(middle);
+    if (there) [found, to] = [there, middle];
+    else from = middle;
+  }
+  const { differences, omitted, patterns, grid, at } = found ?? {};
+  return (
+    at &&
+    ({
+      ...finding,
+      differences,
+      omitted,
+      patterns,
+      grid,
+      ...stepFields(comparison.scenario, at),
+      after: to - 1,
+    } as Finding)
+  );
+}
+
+async function atItsStep(broken: Broken): Promise<Finding | undefined> {
+  const { id, judgement, finding, trial } = broken;
+  if (finding.kind !== "view" || trial.parts) return undefined;
+  if (UNPROBED.includes(id)) return byHalves(broken);
+  // An engine that varies may by chance agree at the very step that one replay has found.
+  for (let tries = id === "repeatable" ? 3 : 1; tries > 0; tries--) {
+    const pinpointed = await pinpoint(judgement, [finding], trial.expected, id === "repeatable");
+    if (Array.isArray(pinpointed)) return pinpointed[0];
+  }
+  return undefined;
+}
 
 /** A broken trial's finding, at its first differing step where that can be found. It has no cause: those speak of a port. */
-export async function locate({ id, judgement, finding, sent }: Broken): Promise<Breach & Pick<Finding, "kind">> {
-  const { expected } = judgement.comparison.engines;
-  const pinpointed = expected && !UNPROBED.includes(id) ? await pinpoint(judgement, [finding], expected) : undefined;
-  return { ...((Array.isArray(pinpointed) && pinpointed[0]) || finding), sent, cause: null, mismatch: undefined };
+export async function locate(broken: Broken): Promise<Breach & Pick<Finding, "kind">> {
+  return { ...((await atItsStep(broken)) ?? broken.finding), sent: broken.sent, cause: null, mismatch: undefined };
 }

@@ -8,7 +8,7 @@ import { changeTexts, closingLines } from "../lock-summary-text.js";
 import { partingTexts } from "../log-text.js";
 import { markupText } from "../plain-text.js";
 import { knownStoriesOf, resultKey, resultsByKey, type Story, storiesOf } from "../stories.js";
-import { CHANGE_WORDS, NOTHING_UNVERIFIED, summaryLines, title, unrunLines } from "../summary.js";
+import { CHANGE_WORDS, nothingUnverified, summaryLines, title, unrunLines } from "../summary.js";
 import { codeHtml, eachHtml, listHtml, statusHtml, tableHtml } from "./markup.js";
 import { pageScript } from "./page-script.js";
 import { type StoryLink, scenarioGridHtml } from "./scenario-grid.js";
@@ -115,7 +115,7 @@ export function renderHtml(report: Report): string {
     ...tableParts(report),
     part("Lines that no scenario runs", listHtml(unrunLines(report))),
     part("Warnings", listHtml(warnings)),
-    part("Not verified", listHtml(notVerified.length > 0 ? notVerified : [NOTHING_UNVERIFIED])),
+    part("Not verified", listHtml(notVerified.length > 0 ? notVerified : [nothingUnverified(report)])),
   ];
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">

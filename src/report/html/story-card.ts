@@ -1,9 +1,16 @@
-import type { Grid, Inside } from "../../model/evidence.js";
+import type { Grid, Inside, Suspect } from "../../model/evidence.js";
 import type { SavedFinding } from "../../model/finding.js";
 import type { ScenarioResult } from "../../model/report.js";
 import { clip, count } from "../../model/words.js";
 import { type FieldText, type FindingText, gridCaption, gridCells } from "../finding-text.js";
-import { type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "../inside-text.js";
+import {
+  besideColumns,
+  besideText,
+  type EvidenceText,
+  evidenceTexts,
+  lackedLines,
+  suspectPlace,
+} from "../inside-text.js";
 import { markupText } from "../plain-text.js";
 import { groupTitle, resultKey, type Story } from "../stories.js";
 import { driftHtml } from "./drift-chart.js";
@@ -55,11 +62,18 @@ export const evidenceHtml = ({ name, text, lines }: EvidenceText): string =>
 export const nextHtml = (command: string): string =>
   `<p class="next"><b>next:</b> ${codeHtml(command)} <button type="button" class="scripted">Copy</button></p>`;
 
+function suspectLinesHtml(suspect: Suspect): string {
+  const [beside, columns] = [besideText(suspect), besideColumns(suspect)];
+  if (!beside || columns[0].length === 0) return preHtml(markupText(suspect.text));
+  const both = columns.map((lines) => preHtml(markupText(lines.join("\n")))).join("");
+  return `<p class="quiet">${markupText(beside)}</p><div class="beside">${both}</div>`;
+}
+
 function insideHtml(inside: Inside): string {
   const evidence = eachHtml(evidenceTexts(inside), evidenceHtml);
   const suspects = (inside.suspects ?? []).map(
     (suspect) =>
-      `<li><b>${codeHtml(suspectPlace(suspect))}</b> <span class="quiet">${markupText(suspect.why)}</span>${preHtml(markupText(suspect.text))}</li>`,
+      `<li><b>${codeHtml(suspectPlace(suspect))}</b> <span class="quiet">${markupText(suspect.why)}</span>${suspectLinesHtml(suspect)}</li>`,
   );
   const rest =
     suspects.length > 3

@@ -23,6 +23,7 @@ input, select, button { font: inherit; }
 .field { margin: .4rem 0; } .field dd { display: grid; grid-template-columns: 4.6rem minmax(0, 1fr); align-items: baseline; margin-left: .8rem; }
 .expected { --side: var(--expected); } .actual { --side: var(--actual); }
 .word { background: color-mix(in srgb, var(--side) 14%, transparent); } mark { background: color-mix(in srgb, var(--side) 42%, transparent); color: inherit; font-weight: bold; }
+.beside { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: .5rem; } .beside pre { margin: 0; overflow-wrap: anywhere; }
 .suspects { margin: .2rem 0; padding-left: 1.6rem; } .suspects li { margin: .3rem 0; } .suspects pre { white-space: pre-wrap; }
 .next { margin: .7rem 0; }
 

@@ -54,7 +54,7 @@ export const go: Language = {
       if (capture === "pinnable")
         return ["harnesstrace.Pinned(", `).(time.${type === "time.Now" ? "Time" : "Duration"})`];
       // With the declared type, `nil` and untyped constants stay what they were.
-      const typed = ` func(v ${type}) ${type}{harnesstrace.See(${id},v);return v}(`;
+      const typed = `func(v ${type}) ${type}{harnesstrace.See(${id},v);return v}(`;
       return capture === "result" && type ? [typed, ")"] : undefined;
     },
     see: (id, plain) => `;harnesstrace.Read(${id},func() interface{}{return ${plain}});`,

@@ -7,8 +7,9 @@ const outline = (field: string): string => `
  (method_definition name: (_) @defines) (function_expression name: (_) @defines)
  (variable_declarator name: (identifier) @defines value: ${FUNCTION})
  (pair key: (property_identifier) @defines value: ${FUNCTION})
- (${field} (_) @defines value: ${FUNCTION})
- (assignment_expression left: [(identifier) @defines (member_expression property: (_) @defines)] right: ${FUNCTION})] @function
+ (${field} (_) @defines value: ${FUNCTION})] @function
+((assignment_expression left: [(identifier) @defines (member_expression property: (_) @defines)] right: ${FUNCTION}) @function
+ (#not-eq? @defines "exports"))
 [(statement_block) (class_body) (switch_body)] @block
 [(if_statement) (else_clause) (switch_statement) (switch_case) (switch_default) (while_statement) (catch_clause)] @condition
 [(for_statement) (for_in_statement) (while_statement) (do_statement)] @loop
@@ -59,7 +60,11 @@ const tracing: Tracing = {
 [(statement_block (statement) @calling) (program (expression_statement) @calling) (switch_case body: (_) @calling)]
 [(import_statement) (decorator)] @untraced`,
   plain: /^[\w$]+$/,
-  wrap: (id, capture) => (capture === "calling" ? undefined : [` $harness.value(${id},(`, "))"]),
+  wrap: (id, capture, text = "") => {
+    // `x++` gives the value from before, and the one after is recorded.
+    const step = capture === "assigned" && /^[\w$.#[\]]+(\+\+|--)$/.test(text) ? `,${text.at(-1)}1` : "";
+    return capture === "calling" ? undefined : [`$harness.value(${id},(`, `)${step})`];
+  },
   see: (id, plain) => `$harness.value(${id},${plain});`,
   at: (id) => `$harness.at(${id});`,
   frame: (id) => [`const $harnessDepth=$harness.enter(${id});try{`, "}finally{$harness.leave($harnessDepth)}"],

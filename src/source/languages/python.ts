@@ -37,7 +37,7 @@ export const python: Language = {
 (named_expression name: (_) @into value: (_) @assigned)
 (pair key: (string) @into value: [(call) (binary_operator) (conditional_expression) (attribute)] @assigned)
 ((call function: (attribute object: (_) @into attribute: (_) @_verb) arguments: (argument_list (expression) @assigned .))
- (#match? @_verb ${CHANGES}))
+ (#match? @_verb ${CHANGES}) (#not-match? @assigned "^[*]"))
 [(for_statement left: (_) @into right: (_) @iterated) (for_in_clause left: (_) @into right: (_) @iterated)]
 [(if_statement condition: (_) @test) (elif_clause condition: (_) @test) (while_statement condition: (_) @test)
  (conditional_expression . (_) . (_) @test) (if_clause (_) @test)]
@@ -47,7 +47,7 @@ export const python: Language = {
 (call function: (_) @calling)
 [(string) (type) (decorator) (for_statement "async") (for_in_clause "async")] @untraced`,
     plain: /^\w+(\.\w+)*$/,
-    wrap: (id, capture) => [` _harness_${{ iterated: "each", calling: "at" }[capture] ?? "value"}(${id},(`, "))"],
+    wrap: (id, capture) => [`_harness_${{ iterated: "each", calling: "at" }[capture] ?? "value"}(${id},(`, "))"],
     // An attribute is looked up by the runtime, which passes over properties.
     see: (id, plain) => `;_harness_field(${id},${plain.replace(/\.(\w+)/g, ',"$1"')})`,
     noise: {

@@ -53,7 +53,7 @@ export const rust: Language = {
     plain: /^\*?\w+(\.\w+)*$/,
     wrap(id, capture) {
       if (capture === "pinnable") return ["harness_trace::pinned(", ")"];
-      return capture === "calling" || capture === "read" ? undefined : [` harness_trace::value(${id},`, ")"];
+      return capture === "calling" || capture === "read" ? undefined : [`harness_trace::value(${id},`, ")"];
     },
     see: (id, plain) => `harness_trace::see(${id},&${plain});`,
     at: (id) => `harness_trace::at(${id});`,

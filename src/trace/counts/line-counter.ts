@@ -9,9 +9,10 @@ import { playAlone } from "../../play/play-alone.js";
 import type { Session } from "../../play/session.js";
 import { isBelow } from "../../suite/suite-folder.js";
 import { withTemporaryFolder } from "../../transport/temporary-folder.js";
+import { NoEvidence } from "../no-evidence.js";
 import { Sources } from "../sources.js";
 import type { Counts } from "./counts.js";
-import { COVERAGE_TOOLS, type CoverageTool, NoCounts } from "./tools.js";
+import { COVERAGE_TOOLS, type CoverageTool } from "./tools.js";
 
 /** Counting slows an engine down, and it writes its counts as it exits. */
 const [TIMEOUT_FACTOR, EXIT_GRACE_MS] = [10, 30_000];
@@ -34,15 +35,17 @@ export class LineCounter {
     this.#root = root;
   }
 
-  /** Builds the instrumented engine. Throws `NoCounts` where there can be none. */
+  /** Builds the instrumented engine. Throws `NoEvidence` where there can be none. */
   static async of(session: Session, { pool: { spec: plain } }: LiveEngine): Promise<LineCounter> {
     const { coverage, name, cwd } = plain;
-    await session.build(session.engineOf(plain, { judged: false })).catch(rethrowAsNoCounts);
+    await session.build(session.engineOf(plain, { judged: false })).catch(rethrowAsNoEvidence);
     if (!coverage)
-      throw new NoCounts(`${name} has no "coverage" entry in harness.json. docs/explain.md has one for each language.`);
+      throw new NoEvidence(
+        `${name} has no "coverage" entry in harness.json. docs/explain.md has one for each language.`,
+      );
     const root = resolve(cwd, coverage.root ?? ".");
     if (!existsSync(root))
-      throw new NoCounts(
+      throw new NoEvidence(
         `the "root" of ${name}'s "coverage", ${coverage.root}, is not there. Name the folder of its sources.`,
       );
     const spec = {
@@ -60,7 +63,7 @@ export class LineCounter {
     // Cargo's build scripts and macros count their lines too, and would write that among the sources.
     const buildEnv = { LLVM_PROFILE_FILE: join(tmpdir(), "harness-build.profraw") };
     const engine = session.engineOf({ ...spec, env, buildEnv }, { judged: false });
-    await session.build({ ...engine, name: `${name}, to count its lines` }).catch(rethrowAsNoCounts);
+    await session.build({ ...engine, name: `${name}, to count its lines` }).catch(rethrowAsNoEvidence);
     return new LineCounter(engine, tool, coverage.root === undefined ? undefined : realpathSync(root));
   }
 
@@ -75,7 +78,7 @@ export class LineCounter {
     return withTemporaryFolder(async (folder) => {
       const env = { ...this.#tool.env(folder), HARNESS_COVERAGE: folder };
       const engine = withOptions(this.#engine, { env, oneAtATime: true, mustExit: true });
-      const { failures } = await playAlone(engine, plan, listen).catch(rethrowAsNoCounts);
+      const { failures } = await playAlone(engine, plan, listen).catch(rethrowAsNoEvidence);
       const all = await this.#tool.read(folder);
       const own = [...all].filter(([path]) => this.#isOwn(path));
       await this.sources.load(own.map(([path]) => path));
@@ -83,11 +86,11 @@ export class LineCounter {
       if (counts.size > 0) return counts;
       const { name, coverage } = this.#engine.pool.spec;
       if (all.size > 0)
-        throw new NoCounts(
+        throw new NoEvidence(
           `none of the files that ${name} ran is among its sources. Set the "root" of its "coverage".`,
         );
       const ended = failures.some(({ finding }) => finding === "crash" || finding === "timeout");
-      throw new NoCounts(
+      throw new NoEvidence(
         ended
           ? `${name} did not live to write its counts. \`harness debug\` stops before that step.`
           : `${name} wrote no counts for ${coverage?.tool}. It must be built to count, and exit by itself when its input ends; see docs/explain.md.`,
@@ -96,6 +99,6 @@ export class LineCounter {
   }
 }
 
-function rethrowAsNoCounts(error: unknown): never {
-  throw error instanceof HarnessError ? new NoCounts(error.message) : error;
+function rethrowAsNoEvidence(error: unknown): never {
+  throw error instanceof HarnessError ? new NoEvidence(error.message) : error;
 }

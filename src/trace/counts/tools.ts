@@ -9,11 +9,9 @@ import { readBytes } from "../../suite/read-bytes.js";
 import { filesBelow } from "../../suite/suite-folder.js";
 import { compilerTool, programFile } from "../../transport/platform.js";
 import { type Finished, type ProgramOptions, runProgram } from "../../transport/run-program.js";
+import { NoEvidence } from "../no-evidence.js";
 import { addCount, type Counts, type FileCounts, fileCounts, sumOfCounts } from "./counts.js";
 import { V8Reader } from "./v8-counts.js";
-
-/** Why lines cannot be counted, and what would mend that. */
-export class NoCounts extends Error {}
 
 export interface CoverageTool {
   /** What a process needs in its environment to write its counts into `folder`. */
@@ -36,7 +34,7 @@ async function output(command: string | string[], options: ProgramOptions, howTo
   const name = typeof command === "string" ? command : command[0];
   if (clean) return stdout;
   const said = log.trim() && `: ${clip(log.trim().split("\n").at(-1) as string, 200)}`;
-  throw new NoCounts(`\`${name}\` ${spawnError ? "was not found" : how + said}. ${howToGet}`);
+  throw new NoEvidence(`\`${name}\` ${spawnError ? "was not found" : how + said}. ${howToGet}`);
 }
 
 function countsOfLcov(text: string, cwd: string): Counts {
@@ -188,7 +186,9 @@ const lcov = ({ spec, signal }: Instrumented): CoverageTool => ({
     const options = { cwd: spec.cwd, env: { ...spec.env, HARNESS_COVERAGE: folder }, signal };
     if (report) await output(report, options, 'That is the "report" of its "coverage" in harness.json.');
     if (existsSync(path)) return countsOfLcov(decodeUtf8(readBytes(path)), spec.cwd);
-    throw new NoCounts('no lcov.info was written into $HARNESS_COVERAGE. Have the "report" of its "coverage" do that.');
+    throw new NoEvidence(
+      'no lcov.info was written into $HARNESS_COVERAGE. Have the "report" of its "coverage" do that.',
+    );
   },
 });
 

@@ -1,0 +1,121 @@
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import type { EngineSpec } from "../model/engine-spec.js";
+import { HarnessError } from "../model/harness-error.js";
+import { isBelow } from "../suite/suite-folder.js";
+import { type Copy, inCopy, isEnvironment, redirect, runningInCopy } from "./in-copy.js";
+import { Repository } from "./repository.js";
+
+const [MAX_FILES, MAX_BYTES] = [200_000, 4e9];
+/** These may name the original by its full path, and a build reads them. */
+const SETTINGS = /\.(toml|mod|work|json|cmake|sh|mk)$|^Makefile$|^CMakeLists\.txt$/;
+
+/** An engine's files, copied so that they can be edited. */
+export interface CopiedEngine {
+  /** Builds and starts the copy. */
+  spec: EngineSpec;
+  tree: Copy;
+  /** The folder of its sources, and that folder in the copy. It lies apart from the rest where it is an installed dependency. */
+  root: Copy & { isApart: boolean };
+  /** The files below `root`, by their names there. Installed packages are not among them. */
+  files: string[];
+}
+
+/** What the engine may need: its work tree, or else the folder that holds all that its entry names. */
+function topOf({ cwd, command, build = [], revision }: EngineSpec, root: string): string {
+  if (revision) return revision.tree;
+  const named = [...command.slice(1), command[0] ?? "", ...[build].flat().flatMap((line) => line.split(/[\s=]+/))]
+    .filter(
+      (word, i) => word.startsWith("..") || (i < command.length - 1 && isAbsolute(word) && isBelow(dirname(cwd), word)),
+    )
+    .map((word) => dirname(resolve(cwd, word)));
+  const repository = Repository.around(cwd);
+  let top = typeof repository === "string" ? cwd : repository.top;
+  for (const path of [...named, ...(isDependency(root) ? [] : [root])].filter(existsSync))
+    while (!isBelow(top, realpathSync(path)) && top !== dirname(top)) top = dirname(top);
+  return top;
+}
+
+const isDependency = (root: string): boolean => /[\\/](\w+-packages|\.cargo|pkg[\\/]mod)[\\/]/.test(root);
+
+class Copier {
+  readonly files: string[] = [];
+  readonly links: string[] = [];
+  readonly #root: string;
+  readonly #skipped: string;
+  #bytes = 0;
+
+  constructor(root: string, skipped: string) {
+    this.#root = root;
+    this.#skipped = skipped;
+  }
+
+  /** Installed packages are linked one by one, so that a build which removes them removes only the links. */
+  copy(from: string, to: string, linksAll = false): void {
+    mkdirSync(to, { recursive: true });
+    for (const entry of readdirSync(from, { withFileTypes: true })) {
+      const [source, target] = [join(from, entry.name), join(to, entry.name)];
+      const leadsToRoot = isBelow(source, this.#root) && !isDependency(this.#root);
+      if (/^(\.git|__pycache__|\.cache|CMakeCache\.txt)$/.test(entry.name) || source === this.#skipped) continue;
+      if (entry.isSymbolicLink()) {
+        symlinkSync(resolve(from, readlinkSync(source)), target, "junction");
+        this.links.push(target);
+      } else if (entry.isFile()) this.#copyFile(source, target);
+      else if (!entry.isDirectory()) continue;
+      else if (linksAll && /^(@|\.bin$)/.test(entry.name)) this.copy(source, target, true);
+      else if (!leadsToRoot && (linksAll || isEnvironment(source))) symlinkSync(source, target, "junction");
+      else this.copy(source, target, entry.name === "node_modules");
+    }
+  }
+
+  #copyFile(source: string, target: string): void {
+    const { size, atime, mtime } = statSync(source);
+    this.#bytes += size;
+    if (this.files.push(source) > MAX_FILES || this.#bytes > MAX_BYTES)
+      throw new HarnessError(
+        `the engine's folder has more than ${MAX_FILES} files or ${MAX_BYTES / 1e9} GB, which is too much to copy. Move what its build does not need.`,
+      );
+    copyFileSync(source, target, constants.COPYFILE_FICLONE);
+    // With their times kept, a build makes anew only what is edited.
+    utimesSync(target, atime, mtime);
+  }
+}
+
+/** Copies an engine into an empty folder. */
+export function copySources(spec: EngineSpec, folder: string): CopiedEngine {
+  const [cwd, named] = [realpathSync(spec.cwd), spec.coverage?.root];
+  if (!existsSync(resolve(cwd, named ?? ".")))
+    throw new HarnessError(
+      `the "root" of ${spec.name}'s "coverage", ${named}, is not there. Name the folder of its sources.`,
+    );
+  const top = topOf({ ...spec, cwd }, realpathSync(resolve(cwd, named ?? ".")));
+  const root = named === undefined ? top : realpathSync(resolve(cwd, named));
+  const [copied, isApart] = [{ original: top, copy: join(folder, "tree") }, isDependency(root)];
+  const rootCopy = isApart ? join(folder, "apart", basename(root)) : join(copied.copy, relative(top, root));
+  const copier = new Copier(root, folder);
+  copier.copy(top, copied.copy);
+  const inTree = (path: string): string => relative(top, path);
+  redirect(copied, {
+    links: copier.links.map((path) => relative(copied.copy, path)),
+    texts: copier.files.filter((path) => SETTINGS.test(basename(path)) && !/[\\/]target[\\/]/.test(path)).map(inTree),
+  });
+  if (isApart) copier.copy(root, rootCopy);
+  const moved = { ...spec, cwd: inCopy(copied, cwd) ?? copied.copy, revision: undefined };
+  return {
+    spec: runningInCopy(copied, moved),
+    tree: copied,
+    root: { original: root, copy: rootCopy, isApart },
+    files: copier.files.filter((path) => isBelow(root, path)).map((path) => relative(root, path)),
+  };
+}

@@ -1,0 +1,246 @@
+// What the traces of a failing step on two engines show: the first values that differ, as evidence for the ranking.
+import { basename } from "node:path";
+import type { Beside, ValueDifference } from "../model/evidence.js";
+import { indexBy } from "../model/index-by.js";
+import type { Site } from "../source/instrument.js";
+import { addCount, type Counts, fileCounts } from "../trace/counts/counts.js";
+import { stackOf } from "../trace/events.js";
+import { originsOf } from "../trace/origins.js";
+import { type Pairing, type Parting, pairSites } from "../trace/pair-sites.js";
+import { type CodePlace, originalPlace } from "../trace/places.js";
+import { readTable, stackAt, type ValueTable, valuesAt } from "../trace/value-table.js";
+import { asJson, type Places } from "./shown-values.js";
+import type { TracedSide, TracedStep } from "./traced-step.js";
+import { differenceOf, siteToBlame } from "./two-plays.js";
+
+/** A line at which the port was seen to part from the reference. */
+export interface Lead extends CodePlace {
+  weight: number;
+  why: string;
+}
+
+export interface ValueEvidence {
+  leads: Lead[];
+  /** The lines that took values between the last that agreed and the first that differs. */
+  between: CodePlace[];
+  /** Those whose values all agree with their partners', and those that first ran after the two had parted. */
+  agreeing: CodePlace[];
+  later: CodePlace[];
+}
+
+export const V: Record<string, number> = { leads: 4, decay: 0.5, unheld: 0.5, up: 0.5 };
+
+const told = ({ how, actualSite: { name, kind }, expected, actual }: Parting): string => {
+  if (how === "caller") return `asks for a value of ${name} that the other side has from another place`;
+  if (expected === undefined) return `${kind === "test" ? "tests" : "has"} ${name} more often than the other side`;
+  if (actual === undefined) return `${kind === "test" ? "tests" : "has"} ${name} less often than the other side`;
+  return kind === "test"
+    ? "goes another way than the other side"
+    : `has another ${kind === "result" ? "result" : name} than the other side`;
+};
+
+function leadsOf(parting: Parting, table: ValueTable): Lead[] {
+  const { actualSite: site, actual, expected, how, agreedAt } = parting;
+  const [, ...callers] = actual === undefined ? [] : stackAt(table, actual);
+  const lead = (at: Site | undefined, weight: number, why: string): Lead[] =>
+    at ? [{ ...originalPlace(at), weight, why }] : [];
+  if (how === "caller")
+    return callers.slice(0, 3).flatMap((caller, depth) => lead(caller, 0.9 ** depth, told(parting)));
+  // A wrong argument is the caller's doing.
+  if (site.kind === "parameter" && callers[0])
+    return lead(
+      callers[0],
+      1,
+      expected === undefined
+        ? `calls ${site.function} once more than the other side`
+        : `gave ${site.function} another ${site.name} than the other side`,
+    );
+  const last = actual === undefined && agreedAt >= 0 ? stackAt(table, agreedAt)[0] : undefined;
+  return [...lead(site, 1, told(parting)), ...lead(last, V.up as number, "has the last value that agrees")];
+}
+
+export function evidenceOf({ partings, agreeing, unheld }: Pairing, table: ValueTable, failing: number): ValueEvidence {
+  const [first] = partings;
+  const begin = table.starts[failing] as number;
+  const sitesIn = (from: number, to: number): Set<Site> =>
+    new Set(
+      Array.from(new Set(table.site.subarray(from, Math.min(table.length, to))), (id) => table.sites[id] as Site),
+    );
+  const end = first ? Math.max(Math.ceil(first.time), first.agreedAt) + 1 : table.length;
+  const lineOf = ({ path, line }: CodePlace): string => `${line} ${path}`;
+  const early = new Set([...sitesIn(begin, end)].map(lineOf));
+  for (const chain of new Set(table.chain.subarray(begin, Math.min(table.length, end))))
+    for (let at = table.chains[chain]; at?.site || at?.caller; at = table.chains[at.caller])
+      early.add(lineOf(table.sites[at.from] as Site));
+  const all = [...sitesIn(begin, table.length)];
+  const byLine = indexBy(all, (site) => [lineOf(site)]);
+  const unheldAt = unheld === undefined ? [] : stackAt(table, unheld);
+  const maker = unheldAt[unheldAt[0]?.kind === "parameter" ? 1 : 0];
+  return {
+    leads: [
+      ...partings
+        .slice(0, V.leads)
+        .flatMap((parting, i) =>
+          leadsOf(parting, table).map((lead) => ({ ...lead, weight: lead.weight * (V.decay as number) ** i })),
+        ),
+      ...(maker
+        ? [
+            {
+              ...originalPlace(maker),
+              weight: V.unheld as number,
+              why: "has the first value that the other side never holds",
+            },
+          ]
+        : []),
+    ],
+    between: first ? [...sitesIn(Math.max(begin, first.agreedAt + 1), end)].map(originalPlace) : [],
+    agreeing: [...byLine.values()].flatMap((sites) => {
+      const made = sites.filter(({ kind }) => kind !== "read" && kind !== "parameter");
+      return made.length > 0 && made.every((site) => agreeing.has(site)) ? originalPlace(made[0] as Site) : [];
+    }),
+    later: all.filter((site) => !early.has(lineOf(site))).map(originalPlace),
+  };
+}
+
+/** How often the lines that have sites ran in some of a table's segments. */
+export function countsOf(table: ValueTable, from: number, to: number): Counts {
+  const [counts, runs] = [new Map() as Counts, new Map<number, number>()];
+  const [start = table.length, end = table.length] = [table.starts[from], table.starts[to]];
+  for (const id of table.site.subarray(start, end)) addCount(runs, id, 1);
+  for (const entered of table.entered.slice(from, to)) for (const [id, times] of entered) addCount(runs, id, times);
+  for (const chain of new Set(table.chain.subarray(start, end)))
+    for (let at = table.chains[chain]; at?.caller; at = table.chains[at.caller])
+      runs.set(at.from, runs.get(at.from) ?? 1);
+  const files = new Set([...new Set(table.site.subarray(0, table.length))].map((id) => table.sites[id]?.path));
+  for (const site of table.sites.filter(
+    ({ id, path, kind }) => id !== 0 && files.has(path) && (kind !== "call" || runs.has(id)),
+  )) {
+    const { path, line } = originalPlace(site);
+    const into = fileCounts(counts, path)[site.kind === "function" ? "calls" : "lines"];
+    into.set(line, Math.max(into.get(line) ?? 0, runs.get(site.id) ?? 0));
+  }
+  return counts;
+}
+
+/** For two builds of nearly one source: each site's counterpart, by its file, function, kind and name. Nothing where they are not that. */
+function sameSites([theirs, ours]: TracedStep["sides"]): Map<Site, Site> | undefined {
+  const [a, b] = [theirs, ours].map(({ traced }) =>
+    indexBy(traced.sites, ({ path, function: inside, kind, name, sets }) => [
+      `${basename(path)} ${inside} ${kind} ${sets.length > 0 ? name : ""}`,
+    ]),
+  ) as [Map<string, Site[]>, Map<string, Site[]>];
+  const same = new Map<Site, Site>();
+  for (const [key, sites] of b) {
+    const others = a.get(key) ?? [];
+    const unchanged = (site: Site, i: number): Site | undefined =>
+      others.filter(({ name }) => name === site.name)[
+        sites.slice(0, i).filter(({ name }) => name === site.name).length
+      ];
+    for (const [i, site] of sites.entries()) {
+      const other = others.length === sites.length ? others[i] : unchanged(site, i);
+      if (other) same.set(site, other);
+    }
+  }
+  return same.size >= 0.9 * Math.max(theirs.traced.sites.length, ours.traced.sites.length) ? same : undefined;
+}
+
+/** The values of a failing step on two engines. */
+export class FirstValues {
+  readonly evidence: ValueEvidence;
+  readonly value: ValueDifference | undefined;
+  readonly tables: [ValueTable, ValueTable];
+  readonly step: TracedStep;
+  readonly #pairing: Pairing;
+  readonly #places: [Places, Places];
+  readonly #texts: Map<number, string>[];
+
+  constructor(step: TracedStep, places: [Places, Places], fields: ReadonlySet<string>) {
+    this.step = step;
+    this.#places = places;
+    this.tables = step.sides.map(({ segments, traced }) => readTable(segments, traced.sites)) as [
+      ValueTable,
+      ValueTable,
+    ];
+    this.#pairing = pairSites(this.tables, step.failing);
+    const shown = this.#pairing.partings.slice(0, 200);
+    this.#texts = (["expected", "actual"] as const).map((side, i) =>
+      valuesAt(
+        this.tables[i] as ValueTable,
+        step.sides[i]?.segments ?? [],
+        shown.flatMap((parting) => parting[side] ?? []),
+      ),
+    );
+    const paired = evidenceOf(this.#pairing, this.tables[1], step.failing);
+    const exact = this.#ofOneSource(fields);
+    this.evidence = exact ? { leads: exact.leads, between: [], agreeing: [], later: [] } : paired;
+    this.value = exact?.value ?? (shown[0] && this.#difference(shown[0]));
+  }
+
+  /** Where both run nearly one source, each value has its counterpart, from the first line that ran. */
+  #ofOneSource(fields: ReadonlySet<string>): { leads: Lead[]; value: ValueDifference } | undefined {
+    const same = sameSites(this.step.sides);
+    if (!same) return undefined;
+    const theirs = new Set(same.values());
+    const sideOf = ({ traced, loading, segments }: TracedSide) => ({
+      sites: traced.sites,
+      segments: [...loading, ...segments.slice(this.step.own)],
+    });
+    const origins = originsOf(sideOf(this.step.sides[0]), sideOf(this.step.sides[1]), {
+      isSame: (expected, actual) => same.get(actual) === expected,
+      isPassedOver: (site) => !same.has(site) && !theirs.has(site),
+      fields,
+    }).filter(({ actual }) => !actual.site.noise && !actual.value?.includes("harness-"));
+    const first = origins.find(({ reachesView }) => reachesView) ?? origins[0];
+    if (!first) return undefined;
+    const leads = [siteToBlame(first), ...stackOf(first.actual).slice(1, 2)].map((site, i) => ({
+      ...originalPlace(site),
+      weight: 0.3 ** i,
+      why: i === 0 ? "has the first value that differs" : "led to the first value that differs",
+    }));
+    return { leads, value: differenceOf(first, ...this.#places) };
+  }
+
+  #difference({ expected, actual, expectedSite, actualSite, how }: Parting): ValueDifference {
+    const [theirs, ours] = this.tables;
+    return {
+      name:
+        actualSite.kind === "result" && actualSite.function ? `the result of ${actualSite.function}` : actualSite.name,
+      expected: asJson(this.#texts[0]?.get(expected ?? -1)),
+      actual: asJson(this.#texts[1]?.get(actual ?? -1)),
+      expectedAt: this.#places[0].stack(expected === undefined ? [expectedSite] : stackAt(theirs, expected)),
+      actualAt: this.#places[1].stack(actual === undefined ? [actualSite] : stackAt(ours, actual)),
+      how: how === "caller" ? how : undefined,
+    };
+  }
+
+  get hasPairs(): boolean {
+    return this.#pairing.partners.size > 0;
+  }
+
+  /** The reference's counterpart of a line: the partner of a site on it, or else of the nearest in its function that has one. */
+  async beside(place: CodePlace, inside: string | undefined): Promise<Beside | undefined> {
+    const distance = (site: Site): number => {
+      const { path, line } = originalPlace(site);
+      return path === place.path ? Math.abs(line - place.line) : Number.POSITIVE_INFINITY;
+    };
+    const parting = this.#pairing.partings
+      .slice(0, 200)
+      .find(({ actualSite, how }) => how === "value" && distance(actualSite) === 0);
+    const near = [...this.#pairing.partners].filter(([site]) => site.function === inside && distance(site) <= 12);
+    // A value that is only handed on has its partner anywhere, so the function that most of the partners lie in decides.
+    const [most = []] = [...indexBy(near, ([, partner]) => [`${partner.path} ${partner.function}`]).values()].sort(
+      (a, b) => b.length - a.length,
+    );
+    const partner = parting?.expectedSite ?? most.sort(([a], [b]) => distance(a) - distance(b))[0]?.[1];
+    if (!partner) return undefined;
+    const [theirs, ours] = this.#places;
+    const { text: _text, ...where } = await theirs.line(partner);
+    const { expected, actual } = parting ? this.#difference(parting) : {};
+    return {
+      ...where,
+      expectedLines: await theirs.around(partner, 4),
+      actualLines: await ours.around(place, 4),
+      ...(parting && { name: parting.actualSite.name, expected, actual }),
+    };
+  }
+}

@@ -1,0 +1,270 @@
+// Pairs the sites of two engines that need share no source: by their names, and by the values that they took. A pair is
+// kept only if it agreed in every step in which the views did. Where it then parts in the failing step, that is evidence.
+import { indexBy } from "../model/index-by.js";
+import type { Site } from "../source/instrument.js";
+import { plainName } from "../source/outline.js";
+import { type Chain, VALUE_TYPES, type ValueTable } from "./value-table.js";
+
+/** All the values of one site. */
+interface Series {
+  site: Site;
+  /** The times of those in the steps that agreed, and of those in the failing step. */
+  before: number[];
+  times: number[];
+  /** A digest of the former, with the steps that they came in, and how hard they were to guess. */
+  history: number;
+  bits: number;
+}
+
+/** Where a pair of sites parts. A side that has no value there has no time. */
+export interface Parting {
+  expectedSite: Site;
+  actualSite: Site;
+  expected?: number;
+  actual?: number;
+  /** With `caller`, the values agree and were asked for from other places, as when one engine draws once more. */
+  how: "value" | "caller";
+  /** When the port was at that point, and its latest time before that at which the two were seen to agree. */
+  time: number;
+  agreedAt: number;
+}
+
+export interface Pairing {
+  /** Earliest first. */
+  partings: Parting[];
+  /** The reference's site for each of the port's that has one. */
+  partners: Map<Site, Site>;
+  /** The port's sites whose values in the failing step are all their partners'. */
+  agreeing: Set<Site>;
+  /** The time of the port's first value that the reference never holds, from a site whose values it always held before. */
+  unheld?: number;
+}
+
+/** Equal values pair two sites once they take this many bits to write down; with a like name, any will do. */
+const ENOUGH_BITS = 14;
+const MAX_CANDIDATES = 60;
+const OTHER = VALUE_TYPES.indexOf("other");
+
+/** How hard the values at some times were to guess. One that repeats the last tells little. */
+function bitsIn({ hash, bits }: ValueTable, times: readonly number[], amount = times.length): number {
+  const seen = new Set<number>();
+  let sum = Math.log2(1 + amount);
+  for (let i = 0; i < Math.min(amount, 200); i++) {
+    const time = times[i] as number;
+    if (!seen.has(hash[time] as number)) sum += bits[time] as number;
+    else if (hash[time] !== hash[times[i - 1] as number]) sum += 0.5;
+    seen.add(hash[time] as number);
+  }
+  return sum;
+}
+
+function seriesOf(table: ValueTable, failing: number): Series[] {
+  const all = new Map<number, Series>();
+  for (const [segment, start] of table.starts.entries())
+    for (let time = start; time < (table.starts[segment + 1] ?? table.length); time++) {
+      const id = table.site[time] as number;
+      if (table.type[time] === OTHER) continue;
+      const series = all.get(id) ?? { site: table.sites[id] as Site, before: [], times: [], history: 0, bits: 0 };
+      all.set(id, series);
+      (segment < failing ? series.before : series.times).push(time);
+      if (segment < failing)
+        series.history = (Math.imul(series.history, 31) + (table.hash[time] as number) + segment + 1) | 0;
+    }
+  for (const series of all.values()) series.bits = bitsIn(table, series.before);
+  return [...all.values()];
+}
+
+/** What a site is called in any language: its variable, or else the names that it works with. */
+function nameOf({ kind, sets, reads, calls, function: inside = "" }: Site): string {
+  const words = (names: string[]): string => [...new Set(names.map((name) => name.replace(".", "")))].sort().join();
+  if (kind === "result") return `result ${plainName(inside)}`;
+  if (kind === "test") return `test ${words(reads.filter((name) => !calls.includes(name) && name !== ".length"))}`;
+  return kind === "read" ? `read ${words(reads)}` : `${kind === "parameter" ? kind : "set"} ${words(sets)}`;
+}
+
+const isInLikeFunction = (a: Site, b: Site): boolean => plainName(a.function ?? "") === plainName(b.function ?? "");
+
+interface Pair {
+  expected: Series;
+  actual: Series;
+  /** How many values of the failing step agree. */
+  alike: number;
+  isWhole: boolean;
+  /** 2 for a like name in a function of like name, 1 for a like name. */
+  named: number;
+}
+
+class Pairer {
+  readonly #tables: [ValueTable, ValueTable];
+  readonly #series: [Series[], Series[]];
+  readonly #names = new Map<Site, string>();
+  /** For a name in a function, the sites that have it, in the order of their first values. */
+  readonly #namesakes: Map<string, Series[]>[];
+  readonly #candidates: Map<string, Series[]>;
+
+  constructor(tables: [ValueTable, ValueTable], failing: number) {
+    this.#tables = tables;
+    this.#series = [seriesOf(tables[0], failing), seriesOf(tables[1], failing)];
+    for (const { site } of this.#series.flat()) this.#names.set(site, nameOf(site));
+    this.#namesakes = this.#series.map((all) => indexBy(all, (one) => [this.#fullName(one)]));
+    this.#candidates = indexBy(this.#series[0], (one) => this.#keysOf(one, tables[0]));
+  }
+
+  #fullName({ site }: Series): string {
+    return `${plainName(site.function ?? "")} ${this.#names.get(site)}`;
+  }
+
+  #keysOf({ site, before, times, history }: Series, { hash }: ValueTable): string[] {
+    if (before.length > 0) return [`${before.length} ${history}`];
+    return [this.#names.get(site) as string, String(times.slice(0, 2).map((time) => hash[time]))];
+  }
+
+  #pair(expected: Series, actual: Series): Pair {
+    const [a, b] = this.#tables;
+    let alike = 0;
+    while (
+      alike < expected.times.length &&
+      a.hash[expected.times[alike] as number] === b.hash[actual.times[alike] ?? -1]
+    )
+      alike++;
+    const isWhole = alike === expected.times.length && alike === actual.times.length;
+    const isNamed = this.#names.get(expected.site) === this.#names.get(actual.site);
+    return {
+      expected,
+      actual,
+      alike,
+      isWhole,
+      named: Number(isNamed) + Number(isNamed && isInLikeFunction(expected.site, actual.site)),
+    };
+  }
+
+  #isTrusted({ expected, actual, alike, named }: Pair): boolean {
+    const [a, b] = this.#tables;
+    const bits = actual.bits + bitsIn(b, actual.times, alike);
+    if (bits >= ENOUGH_BITS || (named === 1 && bits >= ENOUGH_BITS / 3)) return true;
+    if (named < 2) return false;
+    if (alike > 0 || actual.before.length > 0) return true;
+    // With no value in common, only the place among its namesakes speaks for it.
+    const [theirs = [], ours = []] = this.#namesakes.map((all) => all.get(this.#fullName(actual)));
+    const isOfOneType = a.type[expected.times[0] as number] === b.type[actual.times[0] as number];
+    return (isOfOneType || Number(T.anyType) > 0) && theirs.indexOf(expected) === ours.indexOf(actual);
+  }
+
+  pairs(): Pair[] {
+    return this.#series[1].flatMap((actual) => {
+      const candidates = this.#keysOf(actual, this.#tables[1]).flatMap((key) => {
+        const all = this.#candidates.get(key) ?? [];
+        return all.length <= MAX_CANDIDATES ? all : all.filter(({ site }) => isInLikeFunction(site, actual.site));
+      });
+      const pairs = [...new Set(candidates)]
+        .map((expected) => this.#pair(expected, actual))
+        .filter((pair) => this.#isTrusted(pair));
+      // Where any partner agrees throughout, the site is not known to be wrong.
+      const merit = ({ isWhole, alike, named }: Pair): number[] => [Number(isWhole), alike, named];
+      const byMerit = (x: Pair, y: Pair): number =>
+        merit(y)
+          .map((one, i) => one - (merit(x)[i] as number))
+          .find(Boolean) ?? 0;
+      return pairs.sort(byMerit).slice(0, 1);
+    });
+  }
+}
+
+export const T: Record<string, number> = { anyType: 0, anchor: 1, caller: 1 };
+
+/** The names of the functions through which a value was asked for, without that of its own. */
+function callersOf({ chain, chains, sites }: ValueTable, time: number, shared: ReadonlySet<string>): string {
+  for (let at = chains[chain[time] as number] as Chain; at.caller !== 0; at = chains[at.caller] as Chain) {
+    const name = plainName(sites[at.from]?.function ?? "");
+    if (shared.has(name)) return name;
+  }
+  return "";
+}
+
+/**
+ * Two engines that draw from one generator see the same numbers, so a missing draw shows only in who drew. This gives the
+ * first of a pair's agreeing values that two places asked for which had each gone with another place until then.
+ */
+function firstOtherCaller([a, b]: [ValueTable, ValueTable], { expected, actual, alike }: Pair): number | undefined {
+  const [partnersOfTheirs, partnersOfOurs] = [new Map<number, Set<number>>(), new Map<number, Set<number>>()];
+  const [theirs, ours] = [expected, actual].map(({ before, times }) => before.concat(times.slice(0, alike))) as [
+    number[],
+    number[],
+  ];
+  const namesIn = ({ chains, sites }: ValueTable): string[] =>
+    chains.map(({ site }) => plainName(sites[site]?.function ?? ""));
+  let shared: Set<string> | undefined;
+  for (const [i, time] of ours.entries()) {
+    const [x, y] = [a.chain[theirs[i] as number] as number, b.chain[time] as number];
+    const [ofX, ofY] = [partnersOfTheirs.get(x) ?? new Set<number>(), partnersOfOurs.get(y) ?? new Set<number>()];
+    if (!ofX.has(y) && ofX.size + ofY.size > 0) {
+      shared ??= new Set(namesIn(a).filter(Set.prototype.has, new Set(namesIn(b))));
+      const isOther =
+        ofX.size > 0 && ofY.size > 0 ? true : callersOf(a, theirs[i] as number, shared) !== callersOf(b, time, shared);
+      if (isOther) return i < actual.before.length ? undefined : i - actual.before.length;
+    }
+    partnersOfTheirs.set(x, ofX.add(y));
+    partnersOfOurs.set(y, ofY.add(x));
+  }
+  return undefined;
+}
+
+function firstUnheld([a, b]: [ValueTable, ValueTable], failing: number): number | undefined {
+  const unreliable = new Set<number>();
+  for (let segment = 0; segment <= failing; segment++) {
+    const endOf = ({ starts, length }: ValueTable): number =>
+      segment < failing ? (starts[segment + 1] as number) : length;
+    const held = new Set(a.hash.subarray(a.starts[segment], endOf(a)));
+    for (let time = b.starts[segment] as number; time < endOf(b); time++) {
+      const site = b.site[time] as number;
+      if (b.bits[time] === 0 || held.has(b.hash[time] as number) || unreliable.has(site)) continue;
+      if (segment === failing) return time;
+      unreliable.add(site);
+    }
+  }
+  return undefined;
+}
+
+/** The reference's table and the port's have the same segments. Those from `failing` on are of the step that differs. */
+export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pairing {
+  const pairs = new Pairer(tables, failing).pairs();
+  const [a, b] = tables;
+  // For each time of the reference, the port's time at the latest value that they shared, and likewise for the port's own.
+  const [inPort, agreedAt] = [new Int32Array(a.length + 1).fill(-1), new Int32Array(b.length + 1).fill(-1)];
+  for (const { expected, actual, alike } of pairs)
+    for (let i = 0; i < alike; i++) {
+      const [theirs, ours] = [expected.times[i] as number, actual.times[i] as number];
+      if (inPort[theirs + 1] === -1 || ours < (inPort[theirs + 1] as number)) inPort[theirs + 1] = ours;
+      agreedAt[ours + 1] = ours;
+    }
+  const begin = b.starts[failing] as number;
+  for (const times of [inPort, agreedAt])
+    for (let time = 0; time < times.length; time++) if (times[time] === -1) times[time] = times[time - 1] ?? begin - 1;
+  const isCut = tables.some(({ isWhole }) => !isWhole.every(Boolean));
+  const partings = pairs.flatMap((pair): Parting[] => {
+    const sites = { expectedSite: pair.expected.site, actualSite: pair.actual.site };
+    const isDrawLike = T.caller && pair.actual.bits + bitsIn(b, pair.actual.times, pair.alike) >= 3 * ENOUGH_BITS;
+    const otherCaller = isDrawLike ? firstOtherCaller(tables, pair) : undefined;
+    const index = otherCaller ?? pair.alike;
+    const [expected, actual] = [pair.expected.times[index], pair.actual.times[index]];
+    if (expected === undefined && actual === undefined) return [];
+    if (isCut && (expected === undefined || actual === undefined)) return [];
+    const byReference = expected === undefined ? b.length : (inPort[expected] as number) + 1.5;
+    const time =
+      actual === undefined
+        ? byReference
+        : T.anchor
+          ? Math.min(actual, Math.max(byReference, (pair.actual.times[index - 1] ?? 0) + 0.5))
+          : actual;
+    const how = otherCaller === undefined ? "value" : "caller";
+    return [
+      { ...sites, expected, actual, how, time, agreedAt: agreedAt[Math.min(b.length, Math.floor(time))] as number },
+    ];
+  });
+  return {
+    partings: partings.sort((x, y) => x.time - y.time || (x.expected ?? 0) - (y.expected ?? 0)),
+    partners: new Map(pairs.map(({ expected, actual }) => [actual.site, expected.site])),
+    agreeing: new Set(pairs.filter(({ isWhole, alike }) => isWhole && alike > 0).map(({ actual }) => actual.site)),
+    unheld: isCut ? undefined : firstUnheld(tables, failing),
+  };
+}
