@@ -5,8 +5,9 @@ import { lockFinding } from "../judge/lock-findings.js";
 import { skipped, unplayed, type Verdict, verdictOf } from "../judge/verdict.js";
 import { ruleOf } from "../model/channel-rules.js";
 import { type Finding, isOpen } from "../model/finding.js";
-import type { KnownEntry } from "../model/report.js";
-import type { Scenario } from "../model/scenario.js";
+import { indexBy } from "../model/index-by.js";
+import type { KnownEntry, ScenarioResult } from "../model/report.js";
+import type { Command, Scenario } from "../model/scenario.js";
 import { partlyExcused, sumOf } from "../model/tally.js";
 import { commandLine } from "../play/command-line.js";
 import { type LiveEngine, lockAsEngine, missingFeatures } from "../play/engine.js";
@@ -50,6 +51,21 @@ function knownRepliesOf(
   if (expected) return new KnownReplies();
   const stored = pinned && StoredReplies.read(suite, scenario, pinned.rows, viewing.matched);
   return stored && new KnownReplies(stored);
+}
+
+/** In a suite of functions, the checkpoint after the start is that of the first call. */
+function callsByFunction(
+  { suite }: Session,
+  scenario: Scenario,
+  { channels = {} }: ScenarioResult,
+): ScenarioResult["functions"] {
+  const isOfCalls = scenario.checkpointEvery === "command" && scenario.commands.every(({ kind }) => kind === "engine");
+  const marks = Object.values(channels);
+  if (!isOfCalls || marks.length === 0 || ![...suite.config.engines.values()].some(({ functions }) => functions))
+    return undefined;
+  const calls = indexBy(scenario.commands.entries(), ([, command]) => (command.kind === "engine" ? [command.op] : []));
+  const agrees = ([index]: [number, Command]): boolean => marks.every((own) => /[=~]/.test(own[index + 1] ?? ""));
+  return Object.fromEntries(Array.from(calls, ([op, own]) => [op, [own.filter(agrees).length, own.length]]));
 }
 
 /** What known.json and the lock left undecided in a scenario. */
@@ -144,6 +160,7 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
   return {
     ...verdict,
     ...remarks,
+    result: { ...verdict.result, functions: callsByFunction(session, scenario, verdict.result) },
     warnings: [
       ...verdict.warnings,
       ...(typeof earlier === "string" ? [earlier] : stepped.warnings),

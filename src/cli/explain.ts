@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { every, playing, report, rule, scenarios } from "./flags.js";
+import { every, playing, report, rule, scenarios, switchFlag } from "./flags.js";
 import { perform } from "./perform.js";
 
 export function explainCommand(cli: Argv): void {
@@ -12,7 +12,7 @@ export function explainCommand(cli: Argv): void {
         rule,
         every,
         report,
-        selftest: { type: "boolean", describe: "Run the self-test, and look inside the laws that fail" },
+        selftest: switchFlag("selftest", "Run the self-test, and look inside the laws that fail"),
       }),
     async (args) => {
       const { explain } = await import("../commands/explain.js");

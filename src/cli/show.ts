@@ -3,7 +3,7 @@ import { show } from "../commands/show.js";
 import { plainLine, plainText } from "../report/plain-text.js";
 import { writeOutput } from "../report/report-files.js";
 import { callsSideBySide, sideBySide } from "../report/side-by-side.js";
-import { playing, screenshots, step, textFlag } from "./flags.js";
+import { listFlag, playing, screenshots, step, textFlag } from "./flags.js";
 import { EXIT, onScreen } from "./perform.js";
 
 /** Of a view, at a terminal. */
@@ -22,12 +22,7 @@ export function showCommand(cli: Argv): void {
           ...playing,
           screenshots,
           in: textFlag("Print this function's calls in the step, with their arguments, values and results"),
-          path: {
-            type: "string",
-            array: true,
-            nargs: 1,
-            describe: "Only these fields, as in /state/units/*/hp. Repeatable",
-          },
+          path: listFlag("Only these fields, as in /state/units/*/hp; repeatable"),
           save: textFlag("Write the engine's save there to this file, as a fixture"),
         }),
     (args) =>

@@ -2,9 +2,16 @@ import { adapterSchema } from "../fuzz/adapter-schema.js";
 import { Attempter } from "../fuzz/attempt.js";
 import { heldToFormats } from "../fuzz/formats.js";
 import { Fuzzer, type FuzzOptions } from "../fuzz/fuzzer.js";
+import { isObject, type JsonObject } from "../json/json.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
 import { withSession } from "./with-session.js";
+
+/** Hints say what to draw, and hold no scenario to anything. */
+function withHints({ hints, ...document }: JsonObject): JsonObject {
+  if (!isObject(hints)) return document;
+  return { ...document, ...hints, ops: { ...(document.ops as JsonObject), ...(hints.ops as JsonObject) } };
+}
 
 /** Looks for divergences that no scenario has: between two engines, or of one engine from the determinism laws. */
 export function fuzz(options: FuzzOptions): Promise<Report> {
@@ -13,8 +20,9 @@ export function fuzz(options: FuzzOptions): Promise<Report> {
     if (options.saves && options.startsOnly)
       throw new HarnessError("--saves and --starts-only draw different things. Give one of them.");
     const attempter = await Attempter.of(session);
+    const document = session.suite.schema?.document;
     const schema =
-      session.suite.schema?.document ??
+      (document && withHints(document)) ??
       (await adapterSchema(attempter.first.pool.spec, session.playing.signal)) ??
       // Saves can be damaged with no schema, and then only ticks are played from them.
       (options.saves ? {} : undefined);

@@ -78,7 +78,7 @@ function filesOf({ id, log }: ImportOptions, script: Script, { save }: LoggedScr
 }
 
 /** Writes over nothing. Gives the names that are new: one that already holds the same is left to stand. */
-function writeNew(folder: SuiteFolder, files: Map<string, Buffer>): string[] {
+export function writeNew(folder: SuiteFolder, files: Map<string, Buffer>): string[] {
   const taken = [...files].find(([name, bytes]) => folder.has(name) && !readFileSync(folder.path(name)).equals(bytes));
   if (taken)
     throw new HarnessError(
@@ -152,15 +152,19 @@ async function writeScenario(
   };
 }
 
-/** Makes a scenario from a play log, and checks that it replays as the log says. */
-export async function importLog(options: ImportOptions): Promise<Report> {
-  const { id, pin = false } = options;
+export function assertFitId(id: string): void {
   if (!/^[^./\\:*?"<>|\p{Cc}][^/\\:*?"<>|\p{Cc}]*(\/[^./\\:*?"<>|\p{Cc}][^/\\:*?"<>|\p{Cc}]*)*$/u.test(id))
     throw new HarnessError(`--id takes a name below scenarios/, such as play/first-hour, and not "${clip(id, 100)}".`);
   if (/(^|\/)(con|prn|aux|nul|com\d|lpt\d)([./]|$)/i.test(id))
     throw new HarnessError(
       `--id ${id}: Windows can hold no file of that name, so the suite could not be cloned there. Give another.`,
     );
+}
+
+/** Makes a scenario from a play log, and checks that it replays as the log says. */
+export async function importLog(options: ImportOptions): Promise<Report> {
+  const { id, pin = false } = options;
+  assertFitId(id);
   if (pin) assertMayPin();
   const [folder, bare] = [new SuiteFolder(options.suite), bareInputsOf(options)];
   const log = new PlayLog(await LogFile.open(options.log, options.signal));

@@ -1,15 +1,15 @@
-import { fileURLToPath } from "node:url";
 import type { EngineSpec } from "../model/engine-spec.js";
 import type { EngineEntry } from "../suite/config.js";
 import { PYTHON } from "../transport/platform.js";
+import { shipped } from "../transport/shipped.js";
 
-/** Every bundle lies in dist/, one folder below the package's root. */
-const shipped = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
-
-type Adapter = Pick<EngineSpec, "command" | "schemaCommand" | "coverage" | "isToldOfFinal" | "notFoundHint">;
+type Adapter = Pick<
+  EngineSpec,
+  "command" | "schemaCommand" | "rootCommand" | "coverage" | "isToldOfFinal" | "notFoundHint"
+>;
 
 function inPython(name: string, { python = PYTHON, ...settings }: { python?: string }): Adapter {
-  const command = [python, shipped(`../adapters/${name}/engine.py`), JSON.stringify(settings)];
+  const command = [python, shipped(`adapters/${name}/engine.py`), JSON.stringify(settings)];
   return {
     command,
     schemaCommand: [...command, "--schema"],
@@ -17,10 +17,22 @@ function inPython(name: string, { python = PYTHON, ...settings }: { python?: str
   };
 }
 
+function ofFunctions({ interpreter, ...settings }: NonNullable<EngineEntry["functions"]>): Adapter {
+  const [program, adapter] = settings.python ? [PYTHON, "adapters/functions/engine.py"] : ["node", "dist/functions.js"];
+  const command = [interpreter ?? program, shipped(adapter), JSON.stringify(settings)];
+  return { command, rootCommand: [...command, "--root"], coverage: { tool: settings.python ? "python" : "node" } };
+}
+
 /** How to start the adapter of ours that an entry of harness.json names in place of a command. */
-export function adapterOf({ terminal, gymnasium, libretro }: EngineEntry, timeout: number): Adapter | undefined {
+export function adapterOf(
+  { terminal, gymnasium, libretro, functions, browser }: EngineEntry,
+  timeout: number,
+): Adapter | undefined {
+  if (functions) return ofFunctions(functions);
+  if (browser)
+    return { command: [process.execPath, shipped("dist/browser.js"), JSON.stringify({ ...browser, timeout })] };
   if (terminal) {
-    const command = [process.execPath, shipped("./terminal.js"), JSON.stringify({ ...terminal, timeout })];
+    const command = [process.execPath, shipped("dist/terminal.js"), JSON.stringify({ ...terminal, timeout })];
     return { command, isToldOfFinal: true };
   }
   if (libretro) return inPython("libretro", libretro);

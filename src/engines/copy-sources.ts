@@ -47,7 +47,8 @@ function topOf({ cwd, command, build = [], revision }: EngineSpec, root: string)
   return top;
 }
 
-const isDependency = (root: string): boolean => /[\\/](\w+-packages|\.cargo|pkg[\\/]mod)[\\/]/.test(root);
+const isDependency = (root: string): boolean =>
+  /[\\/](\w+-packages|\.cargo|pkg[\\/]mod|lib[\\/]python3[\d.]+)([\\/]|$)/i.test(root);
 
 class Copier {
   readonly files: string[] = [];
@@ -71,7 +72,7 @@ class Copier {
       if (entry.isSymbolicLink()) {
         symlinkSync(resolve(from, readlinkSync(source)), target, "junction");
         this.links.push(target);
-      } else if (entry.isFile()) this.#copyFile(source, target);
+      } else if (entry.isFile()) this.copyFile(source, target);
       else if (!entry.isDirectory()) continue;
       else if (linksAll && /^(@|\.bin$)/.test(entry.name)) this.copy(source, target, true);
       else if (!leadsToRoot && (linksAll || isEnvironment(source))) symlinkSync(source, target, "junction");
@@ -79,7 +80,7 @@ class Copier {
     }
   }
 
-  #copyFile(source: string, target: string): void {
+  copyFile(source: string, target: string): void {
     const { size, atime, mtime } = statSync(source);
     this.#bytes += size;
     if (this.files.push(source) > MAX_FILES || this.#bytes > MAX_BYTES)
@@ -100,22 +101,27 @@ export function copySources(spec: EngineSpec, folder: string): CopiedEngine {
       `the "root" of ${spec.name}'s "coverage", ${named}, is not there. Name the folder of its sources.`,
     );
   const top = topOf({ ...spec, cwd }, realpathSync(resolve(cwd, named ?? ".")));
-  const root = named === undefined ? top : realpathSync(resolve(cwd, named));
+  const sources = named === undefined ? top : realpathSync(resolve(cwd, named));
+  const isFile = statSync(sources).isFile();
+  const root = isFile ? dirname(sources) : sources;
   const [copied, isApart] = [{ original: top, copy: join(folder, "tree") }, isDependency(root)];
   const rootCopy = isApart ? join(folder, "apart", basename(root)) : join(copied.copy, relative(top, root));
-  const copier = new Copier(root, folder);
+  const copier = new Copier(sources, folder);
   copier.copy(top, copied.copy);
   const inTree = (path: string): string => relative(top, path);
   redirect(copied, {
     links: copier.links.map((path) => relative(copied.copy, path)),
     texts: copier.files.filter((path) => SETTINGS.test(basename(path)) && !/[\\/]target[\\/]/.test(path)).map(inTree),
   });
-  if (isApart) copier.copy(root, rootCopy);
+  if (isApart && isFile) {
+    mkdirSync(rootCopy, { recursive: true });
+    copier.copyFile(sources, join(rootCopy, basename(sources)));
+  } else if (isApart) copier.copy(root, rootCopy);
   const moved = { ...spec, cwd: inCopy(copied, cwd) ?? copied.copy, revision: undefined };
   return {
     spec: runningInCopy(copied, moved),
     tree: copied,
     root: { original: root, copy: rootCopy, isApart },
-    files: copier.files.filter((path) => isBelow(root, path)).map((path) => relative(root, path)),
+    files: copier.files.filter((path) => isBelow(sources, path)).map((path) => relative(root, path)),
   };
 }

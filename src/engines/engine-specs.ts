@@ -37,7 +37,16 @@ export function engineSpec(typed: string, config: Config, suiteRoot: string, tim
   const entry = config.engines.get(typed);
   const timeout = timeoutFlag ?? entry?.timeout ?? DEFAULT_TIMEOUT;
   if (entry) {
-    const { terminal, gymnasium: _id, libretro: _core, command = [], coverage: written, ...settings } = entry;
+    const {
+      terminal,
+      gymnasium: _id,
+      libretro: _core,
+      functions: _module,
+      browser: _page,
+      command = [],
+      coverage: written,
+      ...settings
+    } = entry;
     const split = (line: string | string[]): string[] => (typeof line === "string" ? words(line, suiteRoot) : line);
     const program = adapterOf(entry, timeout) ?? { command: split(command), coverage: impliedCoverage(split(command)) };
     const coverage = written

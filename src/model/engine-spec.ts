@@ -48,6 +48,8 @@ export interface EngineSpec {
   revision?: Revision;
   /** For an adapter of ours: prints what `fuzz` draws from where the suite has no schema.json. */
   schemaCommand?: string[];
+  /** For an adapter of ours: prints the folder or the file of the sources, where `coverage` names none. */
+  rootCommand?: string[];
   /** For an adapter of ours: a scenario's last `checkpoint` request has the param `final`. */
   isToldOfFinal?: boolean;
   /** What to add when its program is not found. */

@@ -39,6 +39,8 @@ export interface ScenarioResult {
   tolerated?: number;
   rules?: string[];
   transcript?: Turn[];
+  /** With a checkpoint after each call of a library: for each function, its calls and how many of them agreed. */
+  functions?: Record<string, [agreed: number, calls: number]>;
 }
 
 /** Findings that look like one mistake. */

@@ -1,5 +1,6 @@
 import { patternsOf } from "../check/faults.js";
 import { WHOLE_SUITE } from "../model/finding.js";
+import { indexBy } from "../model/index-by.js";
 import type { Change, Report, ScenarioResult, Status } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
 import { logLines } from "./log-text.js";
@@ -39,6 +40,27 @@ function engineLine({ scenarios, findings, against }: Report, engine: string): s
     others > 0 && `but ${count(others, "finding")} on the lock or known.json`,
   ];
   return `${engine}: ${parts.filter(Boolean).join("; ")}`;
+}
+
+/** How much of each function of a library agrees, the worst first. */
+function functionLines({ scenarios }: Report, engine: string): string[] {
+  const all = scenarios.flatMap((result) => (result.engine === engine ? Object.entries(result.functions ?? {}) : []));
+  const totals = Array.from(
+    indexBy(all, ([op]) => [op]),
+    ([op, own]) => {
+      const [agreed = 0, calls = 0] = [0, 1].map((part) =>
+        own.reduce((sum, [, counts]) => sum + (counts[part] ?? 0), 0),
+      );
+      return { op, agreed, calls };
+    },
+  ).sort((a, b) => a.agreed / a.calls - b.agreed / b.calls);
+  const whole = totals.filter(({ agreed, calls }) => agreed === calls).map(({ op, calls }) => `${op} (${calls})`);
+  return [
+    ...totals
+      .filter(({ agreed, calls }) => agreed < calls)
+      .map(({ op, agreed, calls }) => `${op}: ${agreed} of ${count(calls, "call")} agree`),
+    ...(whole.length > 0 ? [`All calls agree of ${listSome(whole, 20)}`] : []),
+  ];
 }
 
 function updateLine({ ok, refused, changes = [], scenarios, engines }: Report): string {
@@ -110,7 +132,8 @@ export function summaryLines(report: Report): string[] {
     return [
       `${audit.tried} of ${count(audit.total, "command")} tried: ${count(open.filter(({ kind }) => kind === "survivor").length, "survivor")}.`,
     ];
-  if (command !== "selftest") return engines.map((engine) => engineLine(report, engine));
+  if (command !== "selftest")
+    return engines.flatMap((engine) => [...functionLines(report, engine), engineLine(report, engine)]);
   const words: [string, string][] = [
     ["pass", "passed"],
     ["fail", "failed"],

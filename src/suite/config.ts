@@ -17,6 +17,8 @@ export type EngineEntry = {
   terminal?: JsonObject;
   gymnasium?: string | { id: string; python?: string };
   libretro?: { python?: string };
+  functions?: { python?: string; node?: string; interpreter?: string };
+  browser?: JsonObject;
   build?: string | string[];
   env?: Record<string, string>;
   jobs?: number;

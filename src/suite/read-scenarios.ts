@@ -60,9 +60,18 @@ function checkMeaning({ file, start, commands, locked }: FiledScenario, written:
   }
 }
 
-function readScenario(id: string, file: JsonFile, aids: ReadingAids, rules: JsonObject): FiledScenario | undefined {
+function readScenario(
+  id: string,
+  file: JsonFile,
+  aids: ReadingAids,
+  rules: JsonObject,
+  isOfFunctions: boolean,
+): FiledScenario | undefined {
   const wellFormed = file.fits(scenarioFile);
-  const written = asObject(file.value);
+  const own = asObject(file.value);
+  const implied =
+    isOfFunctions && own.lock !== false ? ({ checkpointEvery: "command", outcomes: "locked" } as const) : {};
+  const written = { ...implied, ...own };
   const reader = new ScenarioReader(file, aids);
   const list = Array.isArray(written.commands) ? written.commands : [];
   const pathOf = (command: number): Path => {
@@ -145,11 +154,13 @@ function scenarioFiles(folder: SuiteFolder): string[] {
   return names.filter((name) => /\.json$/i.test(name));
 }
 
-/** Every scenario below scenarios/, sorted by id. `rules` are the channel rules that go into each `input`. */
+/** Every scenario below scenarios/, sorted by id. `rules` are the channel rules that go into each `input`. In a suite of
+ * `functions`, a scenario that does not say otherwise has a checkpoint after each call, and a call may throw. */
 export async function readScenarios(
   folder: SuiteFolder,
   schema: EngineSchema | undefined,
   rules: JsonObject,
+  isOfFunctions: boolean,
 ): Promise<FiledScenario[]> {
   const aids: ReadingAids = { inputs: new InputFiles(folder), schema };
   const idsIgnoringCase = new Map<string, string>();
@@ -172,7 +183,7 @@ export async function readScenarios(
     const file = folder.readHandWritten(`scenarios/${name}`);
     if (file && !aids.compiler && hasExpectSchema(file))
       aids.compiler = new (await import("./compile-schema.js")).SchemaCompiler();
-    const scenario = file && readScenario(id, file, aids, rules);
+    const scenario = file && readScenario(id, file, aids, rules, isOfFunctions);
     if (scenario) scenarios.push(scenario);
   }
   return scenarios.sort((a, b) => byText(a.id, b.id));

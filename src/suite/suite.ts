@@ -32,7 +32,12 @@ export async function readSuite(typed: string | undefined): Promise<Suite> {
   const folder = new SuiteFolder(typed);
   const config = keepingTextAsPinned(readConfig(folder), folder.root);
   const schema = await readEngineSchema(folder, config.schemaFile);
-  const scenarios = await readScenarios(folder, schema, config.hashedRules);
+  const scenarios = await readScenarios(
+    folder,
+    schema,
+    config.hashedRules,
+    [...config.engines.values()].some((entry) => entry.functions),
+  );
   const ruleBook = readRuleBook(folder, config.rulesFile, scenarios);
   return { folder, config, schema, scenarios, ruleBook, known: readKnown(folder) };
 }

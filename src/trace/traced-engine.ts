@@ -2,6 +2,7 @@ import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { type CopiedEngine, copySources } from "../engines/copy-sources.js";
 import type { Copy } from "../engines/in-copy.js";
+import { withSourceRoot } from "../engines/source-root.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import { clip, listSome } from "../model/words.js";
@@ -116,8 +117,8 @@ function writeTraced(
 
 /** Makes, builds and starts a traced copy of an engine in an empty folder. Throws `NoEvidence` where there can be none. */
 export async function traceEngine(session: Session, plain: LiveEngine, folder: string): Promise<TracedEngine> {
-  const { name, spec } = { ...plain, spec: plain.pool.spec };
   await session.build(plain);
+  const [{ name }, spec] = [plain, await withSourceRoot(plain.pool.spec, session.playing.signal)];
   session.progress({ kind: "step", doing: `making a traced copy of ${name}`, done: 0, total: 1, alsoInPipe: true });
   const copied = copySources(spec, folder);
   const files = filesOf(copied, spec);

@@ -1,13 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { withSourceRoot } from "../../engines/source-root.js";
 import { HarnessError } from "../../model/harness-error.js";
 import type { Plan } from "../../model/step.js";
 import { type LiveEngine, type Seen, withOptions } from "../../play/engine.js";
 import { playAlone } from "../../play/play-alone.js";
 import type { Session } from "../../play/session.js";
 import { isBelow } from "../../suite/suite-folder.js";
+import { shipped } from "../../transport/shipped.js";
 import { withTemporaryFolder } from "../../transport/temporary-folder.js";
 import { NoEvidence } from "../no-evidence.js";
 import { Sources } from "../sources.js";
@@ -18,8 +19,7 @@ import { COVERAGE_TOOLS, type CoverageTool } from "./tools.js";
 const [TIMEOUT_FACTOR, EXIT_GRACE_MS] = [10, 30_000];
 
 const TOOLCHAIN = /^\/(usr\/(local\/)?(include|lib)|rustc|Library|Applications)\/|[\\/](\.cargo|\.rustup|_deps)[\\/]/;
-/** Every bundle lies in dist/, one folder below the package's root. */
-const OUR_ADAPTER = fileURLToPath(new URL("../adapters/gymnasium/", import.meta.url));
+const OUR_FILES = ["adapters/gymnasium/", "adapters/functions/", "dist/functions.js"].map(shipped);
 const OUR_PACKAGE = /[\\/]engine-harness[\\/](dist[\\/]kit\.js|adapters[\\/]kits[\\/])/;
 
 /** Plays an engine's instrumented build, and counts the lines of its own sources. */
@@ -36,9 +36,10 @@ export class LineCounter {
   }
 
   /** Builds the instrumented engine. Throws `NoEvidence` where there can be none. */
-  static async of(session: Session, { pool: { spec: plain } }: LiveEngine): Promise<LineCounter> {
+  static async of(session: Session, given: LiveEngine): Promise<LineCounter> {
+    await session.build(given).catch(rethrowAsNoEvidence);
+    const plain = await withSourceRoot(given.pool.spec, session.playing.signal);
     const { coverage, name, cwd } = plain;
-    await session.build(session.engineOf(plain, { judged: false })).catch(rethrowAsNoEvidence);
     if (!coverage)
       throw new NoEvidence(
         `${name} has no "coverage" entry in harness.json. docs/explain.md has one for each language.`,
@@ -70,7 +71,7 @@ export class LineCounter {
   #isOwn(path: string): boolean {
     const isInside =
       this.#root === undefined ? /-packages[\\/]/.test(path) || !TOOLCHAIN.test(path) : isBelow(this.#root, path);
-    return isInside && !OUR_PACKAGE.test(path) && !path.startsWith(OUR_ADAPTER);
+    return isInside && !OUR_PACKAGE.test(path) && !OUR_FILES.some((one) => path.startsWith(one));
   }
 
   /** Plays a plan in a fresh process. */
