@@ -16,6 +16,8 @@ export interface LineAudit {
   lcov: string;
   /** The installed packages that the engine also runs, and whose lines are left out. */
   packages: string[];
+  /** Every file that has counts. */
+  counted: string[];
 }
 
 /** Runs of lines that did not run, with no line between them that did. */
@@ -35,6 +37,7 @@ export async function auditLines(
   session: Session,
   engine: LiveEngine,
   scenarios: readonly Scenario[],
+  isWanted: (path: string, line: number) => boolean = () => true,
 ): Promise<LineAudit> {
   const counter = await LineCounter.of(session, engine);
   const jobs = Math.min(session.jobs([engine]), scenarios.length);
@@ -47,10 +50,10 @@ export async function auditLines(
   // Those with an underscore are the hooks that Python's installers load into every program.
   const others = [...counts.keys()].flatMap((path) => packageOf(path) ?? []).filter((name) => !name.startsWith("_"));
   const packages = own.length > 0 ? [...new Set(others)].sort(byText) : [];
-  const audit: LineAudit = { lines: { run: 0, total: 0, unrun: [] }, lcov: "", packages };
+  const audit: LineAudit = { lines: { run: 0, total: 0, unrun: [] }, lcov: "", packages, counted: [...counts.keys()] };
   // With none, the engine itself is an installed package.
   for (const path of (own.length > 0 ? own : [...counts.keys()]).sort(byText)) {
-    const all = [...(counter.sources.of(path)?.lines.values() ?? [])];
+    const all = [...(counter.sources.of(path)?.lines.values() ?? [])].filter(({ number }) => isWanted(path, number));
     const lines = all.filter(({ number, defines }) => defines || counts.get(path)?.lines.has(number));
     const functions = all.filter(({ defines }) => defines);
     const [file, run] = [

@@ -1,5 +1,5 @@
 import type { Argv } from "yargs";
-import { every, playing, report, rule, scenarios, switchFlag } from "./flags.js";
+import { every, numberFlag, playing, report, rule, scenarios, switchFlag } from "./flags.js";
 import { perform } from "./perform.js";
 
 export function explainCommand(cli: Argv): void {
@@ -12,6 +12,8 @@ export function explainCommand(cli: Argv): void {
         rule,
         every,
         report,
+        fix: switchFlag("fix", "Try one-line edits, and print as a patch one that makes all agree"),
+        time: numberFlag("time", "Seconds that --fix may take (default: 120)", { whole: false }),
         selftest: switchFlag("selftest", "Run the self-test, and look inside the laws that fail"),
       }),
     async (args) => {

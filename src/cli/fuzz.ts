@@ -9,6 +9,10 @@ const campaign = {
   "without-op": listFlag("Draw no command of this op; repeatable"),
   set: listFlag(`Fix a drawn value, as '/newGame/kind="cave"'; repeatable`),
   "starts-only": switchFlag("starts-only", "Draw only starts, with no commands"),
+  grow: switchFlag(
+    "grow",
+    "Write the fewest short scenarios that reach new code or catch mutants, under scenarios/grown",
+  ),
   saves: switchFlag("saves", "Damage the suite's fixtures and the engine's own saves, and load those"),
 };
 

@@ -1,22 +1,27 @@
+import { extname, resolve } from "node:path";
 import { auditLines } from "../audit/unrun-lines.js";
+import { Repository } from "../engines/repository.js";
 import { adding, draftReport } from "../judge/draft-report.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
-import { account, agreed, excused, sumOf, unchecked, unclaimed } from "../model/tally.js";
+import { account, agreed, differing, excused, sumOf, unchecked, unclaimed } from "../model/tally.js";
 import { count, listSome } from "../model/words.js";
-import { missingFeatures } from "../play/engine.js";
+import { type LiveEngine, missingFeatures } from "../play/engine.js";
 import { oneEngine } from "../play/engine-choice.js";
 import { inParallel } from "../play/in-parallel.js";
 import { planOf } from "../play/plan.js";
 import { playAlone } from "../play/play-alone.js";
-import type { SessionOptions } from "../play/session.js";
+import type { Session, SessionOptions } from "../play/session.js";
 import { select } from "../suite/select.js";
 import { NoEvidence } from "../trace/no-evidence.js";
+import { shownPath } from "../trace/places.js";
 import { withSession } from "./with-session.js";
 
 export interface AuditLinesOptions extends SessionOptions {
+  /** A revision. Only lines that have changed since then count, and one that never runs fails. */
+  changed?: string;
   /** Is given the counts in LCOV's format. */
   onLcov?: (text: string) => Promise<void>;
 }
@@ -29,10 +34,37 @@ function hasUncountedDependencies({
   return String(build).includes("cargo") && !root.includes(".cargo");
 }
 
+export function changedLines(
+  { suite }: Session,
+  revision: string | undefined,
+): ((path: string, line?: number) => boolean) | undefined {
+  if (revision === undefined) return undefined;
+  const repository = Repository.neededFor("--changed", suite.folder.root);
+  return repository.changesSince(repository.commitOf(revision));
+}
+
+/** The changed files in the engine's language that have no counts. */
+function unloadedSources(
+  { suite }: Session,
+  engine: LiveEngine,
+  counted: string[],
+  isChanged: (path: string, line?: number) => boolean,
+): string[] {
+  const repository = Repository.neededFor("--changed", suite.folder.root);
+  const paths = repository
+    .lines("ls-files", "--cached", "--others", "--exclude-standard")
+    .map((name) => resolve(repository.top, name));
+  const kinds = new Set(counted.map((path) => extname(path)));
+  return paths
+    .filter((path) => kinds.has(extname(path)) && !counted.includes(path) && isChanged(path))
+    .map((path) => shownPath(suite, engine, path));
+}
+
 /** Which of the engine's lines does no scenario run? A lock says nothing of those. */
 export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
   return withSession(options, { lock: false }, async (session) => {
     const selected = select(session.suite, options);
+    const isChanged = changedLines(session, options.changed);
     const engine = await oneEngine(session);
     // A scenario that stops early would leave lines unrun that it is meant to run.
     const tried = await inParallel(selected, session.jobs([engine]), async (scenario) => {
@@ -54,13 +86,18 @@ export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
     if (sound.length === 0 && report.findings.length > 0) return report;
     if (sound.length === 0)
       throw new HarnessError("Every scenario is skipped, so no line can be counted. Name another engine.");
-    const { lines, lcov, packages } = await auditLines(session, engine, sound).catch((error: unknown) => {
-      throw error instanceof NoEvidence ? new HarnessError(`Lines cannot be counted: ${error.message}`) : error;
-    });
+    const { lines, lcov, packages, counted } = await auditLines(session, engine, sound, isChanged).catch(
+      (error: unknown) => {
+        throw error instanceof NoEvidence ? new HarnessError(`Lines cannot be counted: ${error.message}`) : error;
+      },
+    );
     await options.onLcov?.(lcov);
+    const unloaded = isChanged ? unloadedSources(session, engine, counted, isChanged) : [];
     const unrun = lines.total - lines.run;
     const tally = sumOf([
-      unrun > 0 && unclaimed(`${count(unrun, "line")} of ${engine.name} that no scenario runs`),
+      unrun > 0 &&
+        (isChanged ? differing(unrun) : unclaimed(`${count(unrun, "line")} of ${engine.name} that no scenario runs`)),
+      unloaded.length > 0 && unclaimed(`${listSome(unloaded)}, which changed and which ${engine.name} does not load`),
       hasUncountedDependencies(engine.pool.spec) &&
         unclaimed(`the lines of ${engine.name}'s dependencies. docs/explain.md shows how to count one`),
       packages.length > 0 &&
@@ -68,6 +105,6 @@ export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
           `the lines of ${listSome(packages)}, installed beside it. Name one's folder as the "root" of "coverage"`,
         ),
     ]);
-    return adding({ ...report, lines }, { tally });
+    return adding({ ...report, lines: { ...lines, since: options.changed } }, { tally });
   });
 }

@@ -1,3 +1,4 @@
+import { Fixer } from "../audit/fix.js";
 import { canBeTraced } from "../check/laws/laws.js";
 import { Repository } from "../engines/repository.js";
 import { fieldsOf } from "../explain/clues.js";
@@ -48,13 +49,18 @@ function expectationOf(
   };
 }
 
+const FIX_SECONDS = 120;
+
 export interface ExplainOptions extends CheckOptions {
   /** Run the self-test, and look inside the laws that fail. */
   selftest?: boolean;
+  /** Try one-line edits on the suspects, for up to `time` seconds. */
+  fix?: boolean;
+  time?: number;
 }
 
 async function explainLaws(session: Session, tracer: Tracer, options: ExplainOptions): Promise<Draft> {
-  const { report, broken } = await selftestIn(session, options);
+  const { report, broken } = await selftestIn(session, { ...options, time: undefined });
   const findings: Finding[] = [];
   for (const finding of report.findings) {
     const law = broken.find(
@@ -93,7 +99,16 @@ export function explain(options: ExplainOptions): Promise<Report> {
         ? diffIn(session, options)
         : runIn(session, options, pinningRevision));
       const explained = await lookInside(session, tracer, report, (root) => expectationOf(session, report, root));
-      return { ...explained, explain: undefined, findings: withNextSteps(session, explained) };
+      const fixer = new Fixer(
+        session,
+        explained,
+        tracer.folder,
+        performance.now() + (options.time ?? FIX_SECONDS) * 1000,
+      );
+      const findings = options.fix
+        ? await fixer.withFixes((root) => expectationOf(session, report, root).engine.found)
+        : explained.findings;
+      return { ...explained, explain: undefined, findings: withNextSteps(session, { ...explained, findings }) };
     }),
   );
 }

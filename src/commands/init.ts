@@ -32,7 +32,7 @@ function starterFiles(language: string, isOfFunctions: boolean): Map<string, Buf
   if (isOfFunctions)
     files.set(
       "harness.json",
-      Buffer.from(String(files.get("harness.json")).replace(/,\s*"schema": "schema.json"/, "")),
+      Buffer.from(String(files.get("harness.json")).replace(/"schema": "schema.json"/, `"refusalsChangeState": true`)),
     );
   if (language === "browser") files.set("kit.js", readFileSync(shipped("dist/kit.js")));
   return files;

@@ -115,6 +115,11 @@ export function merge(saved: readonly ReportFile[]): Report {
     viewsCompared: reports.some(({ viewsCompared }) => viewsCompared === 0) ? 0 : undefined,
     unmatched: first.report.unmatched?.filter((rule) => reports.every(({ unmatched }) => unmatched?.includes(rule))),
     campaign: mergedCampaign(reports.flatMap(({ campaign }) => campaign ?? [])),
+    mutants:
+      first.report.mutants &&
+      reports
+        .flatMap(({ mutants = [] }) => mutants)
+        .sort((a, b) => byText(a.file, b.file) || a.line - b.line || a.column - b.column),
     written: first.report.written && written,
     warnings: own.flatMap(({ warnings }) => warnings),
     tally: sumOf(own.map(({ tally }) => tally)),

@@ -10,7 +10,7 @@ import {
   symlinkSync,
   utimesSync,
 } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import { isBelow } from "../suite/suite-folder.js";
@@ -53,12 +53,12 @@ const isDependency = (root: string): boolean =>
 class Copier {
   readonly files: string[] = [];
   readonly links: string[] = [];
-  readonly #root: string;
+  readonly #roots: readonly string[];
   readonly #skipped: string;
   #bytes = 0;
 
-  constructor(root: string, skipped: string) {
-    this.#root = root;
+  constructor(roots: readonly string[], skipped: string) {
+    this.#roots = roots;
     this.#skipped = skipped;
   }
 
@@ -67,7 +67,8 @@ class Copier {
     mkdirSync(to, { recursive: true });
     for (const entry of readdirSync(from, { withFileTypes: true })) {
       const [source, target] = [join(from, entry.name), join(to, entry.name)];
-      const leadsToRoot = isBelow(source, this.#root) && !isDependency(this.#root);
+      const leadsToRoot =
+        entry.isDirectory() && this.#roots.some((root) => isBelow(source, root) && !isDependency(root));
       if (/^(\.git|__pycache__|\.cache|CMakeCache\.txt)$/.test(entry.name) || source === this.#skipped) continue;
       if (entry.isSymbolicLink()) {
         symlinkSync(resolve(from, readlinkSync(source)), target, "junction");
@@ -93,8 +94,8 @@ class Copier {
   }
 }
 
-/** Copies an engine into an empty folder. */
-export function copySources(spec: EngineSpec, folder: string): CopiedEngine {
+/** Copies an engine into an empty folder. The installed packages that hold the files `also` are copied, and not linked. */
+export function copySources(spec: EngineSpec, folder: string, also: readonly string[] = []): CopiedEngine {
   const [cwd, named] = [realpathSync(spec.cwd), spec.coverage?.root];
   if (!existsSync(resolve(cwd, named ?? ".")))
     throw new HarnessError(
@@ -106,7 +107,7 @@ export function copySources(spec: EngineSpec, folder: string): CopiedEngine {
   const root = isFile ? dirname(sources) : sources;
   const [copied, isApart] = [{ original: top, copy: join(folder, "tree") }, isDependency(root)];
   const rootCopy = isApart ? join(folder, "apart", basename(root)) : join(copied.copy, relative(top, root));
-  const copier = new Copier(sources, folder);
+  const copier = new Copier([sources, ...also], folder);
   copier.copy(top, copied.copy);
   const inTree = (path: string): string => relative(top, path);
   redirect(copied, {
@@ -118,8 +119,11 @@ export function copySources(spec: EngineSpec, folder: string): CopiedEngine {
     copier.copyFile(sources, join(rootCopy, basename(sources)));
   } else if (isApart) copier.copy(root, rootCopy);
   const moved = { ...spec, cwd: inCopy(copied, cwd) ?? copied.copy, revision: undefined };
+  const running = runningInCopy(copied, moved);
+  const packages = existsSync(join(rootCopy, "__init__.py")) ? dirname(rootCopy) : rootCopy;
+  const beforeInstalled = isApart && { PYTHONPATH: [running.env?.PYTHONPATH, packages].join(delimiter) };
   return {
-    spec: runningInCopy(copied, moved),
+    spec: { ...running, env: { ...running.env, ...beforeInstalled } },
     tree: copied,
     root: { original: root, copy: rootCopy, isApart },
     files: copier.files.filter((path) => isBelow(sources, path)).map((path) => relative(root, path)),

@@ -202,7 +202,7 @@ export class Repository {
   }
 
   /** Whether a line of the work tree, or of a `later` checkout, differs from what a commit has. Lines around a removal count as changed. */
-  changesSince(commit: string, later?: { commit: string; tree: string }): (path: string, line: number) => boolean {
+  changesSince(commit: string, later?: { commit: string; tree: string }): (path: string, line?: number) => boolean {
     const flags = ["--patch", "--unified=0", "--find-renames", "--no-prefix", commit];
     const hunks = new Map<string, [number, number][]>();
     let own: [number, number][] = [];
@@ -215,6 +215,7 @@ export class Repository {
     }
     for (const name of later ? [] : this.lines("ls-files", "--others", "--exclude-standard"))
       hunks.set(resolve(this.top, name), [[1, Number.POSITIVE_INFINITY]]);
-    return (path, line) => hunks.get(path)?.some(([first, last]) => line >= first && line <= last) ?? false;
+    return (path, line) =>
+      hunks.get(path)?.some(([first, last]) => line === undefined || (line >= first && line <= last)) ?? false;
   }
 }

@@ -28,7 +28,7 @@ export interface ValueEvidence {
   later: CodePlace[];
 }
 
-export const V: Record<string, number> = { leads: 4, decay: 0.5, unheld: 0.5, up: 0.5 };
+export const V: Record<string, number> = { leads: 4, decay: 0.5, unheld: 0.5, up: 0.5, afterMade: 0.6, trust: 1 };
 
 const told = ({ how, actualSite: { name, kind }, expected, actual }: Parting): string => {
   if (how === "caller") return `asks for a value of ${name} that the other side has from another place`;
@@ -40,6 +40,19 @@ const told = ({ how, actualSite: { name, kind }, expected, actual }: Parting): s
 };
 
 function leadsOf(parting: Parting, table: ValueTable): Lead[] {
+  const { madeAt, actual, actualSite } = parting;
+  const [site, caller] = madeAt === undefined || madeAt === actual ? [] : stackAt(table, madeAt);
+  const maker = site?.kind === "parameter" ? caller : site;
+  const own = leadsAt(parting, table);
+  if (!maker) return own;
+  const why = `first has the value that ${actualSite.kind === "result" ? "a result" : actualSite.name} differs by`;
+  return [
+    { ...originalPlace(maker), weight: 1, why },
+    ...own.map((lead) => ({ ...lead, weight: lead.weight * (V.afterMade as number) })),
+  ];
+}
+
+function leadsAt(parting: Parting, table: ValueTable): Lead[] {
   const { actualSite: site, actual, expected, how, agreedAt } = parting;
   const [, ...callers] = actual === undefined ? [] : stackAt(table, actual);
   const lead = (at: Site | undefined, weight: number, why: string): Lead[] =>
@@ -78,11 +91,12 @@ export function evidenceOf({ partings, agreeing, unheld }: Pairing, table: Value
   const maker = unheldAt[unheldAt[0]?.kind === "parameter" ? 1 : 0];
   return {
     leads: [
-      ...partings
-        .slice(0, V.leads)
-        .flatMap((parting, i) =>
-          leadsOf(parting, table).map((lead) => ({ ...lead, weight: lead.weight * (V.decay as number) ** i })),
-        ),
+      ...partings.slice(0, V.leads).flatMap((parting, i) =>
+        leadsOf(parting, table).map((lead) => ({
+          ...lead,
+          weight: lead.weight * parting.trust ** (V.trust as number) * (V.decay as number) ** i,
+        })),
+      ),
       ...(maker
         ? [
             {

@@ -13,7 +13,7 @@ import { firstUnlike, type Recording, type Sign, signsOf, type Tracer } from "..
 /** Steps that agreed are taken from before the failing one, and from the beginnings of this many other plays. */
 const [MAX_OWN_STEPS, MAX_OTHER_PLAYS, MAX_OTHER_STEPS] = [60, 6, 25];
 const TRIES = 6;
-const MAX_AGREEING_BYTES = 24_000_000;
+const MAX_AGREEING_BYTES = 12_000_000;
 
 export interface TracedSide {
   traced: TracedEngine;

@@ -28,10 +28,18 @@ import { ScriptMaker } from "./script-maker.js";
 export interface FuzzOptions extends SessionOptions, FindsOptions, LimitOptions {
   startsOnly?: boolean;
   saves?: boolean;
+  grow?: boolean;
   seed?: number;
   runs?: number;
   /** Seconds. */
   time?: number;
+}
+
+/** What tells a campaign which of its runs reach new code. */
+export interface Feedback {
+  consider(attempt: Attempt): Promise<boolean>;
+  /** The values that the engine's conditions compare with. */
+  compared: ReadonlySet<number | string>;
 }
 
 const DEFAULT_RUNS = 1000;
@@ -56,6 +64,7 @@ export class Fuzzer {
   readonly #guide: Guide;
   readonly #finds: Finds;
   readonly #limits: Limits;
+  readonly #feedback: Feedback | undefined;
   readonly #seed: number;
   readonly #began = performance.now();
   readonly #deadline: number;
@@ -64,8 +73,9 @@ export class Fuzzer {
   #runs = 0;
   #cleanRuns = 0;
 
-  constructor(session: Session, options: FuzzOptions, attempter: Attempter, schema: EngineSchema) {
+  constructor(session: Session, options: FuzzOptions, attempter: Attempter, schema: EngineSchema, feedback?: Feedback) {
     const { first, second } = attempter;
+    this.#feedback = feedback;
     this.#session = session;
     this.#options = options;
     this.#attempter = attempter;
@@ -138,6 +148,8 @@ export class Fuzzer {
 
   async #take(attempt: Attempt, origin: string, fromSuite: boolean): Promise<void> {
     this.#guide.learn(attempt, new Dice(this.#seed, origin), fromSuite);
+    if (!fromSuite && (await this.#feedback?.consider(attempt))) this.#guide.favour(attempt);
+    this.#guide.compared = [...(this.#feedback?.compared ?? [])];
     const { divergence, sharedError } = attempt;
     if (sharedError && this.report.warnings.length < 10) {
       this.report.warnings.push(`Both engines gave an error for something that the schema allows: ${sharedError}`);
@@ -261,7 +273,8 @@ export class Fuzzer {
       const attemptRun = (number: number): Promise<Attempt> => {
         const dice = new Dice(this.#seed, number);
         const script = this.#limits.applied(draw(dice));
-        const law = saves ? undefined : dice.weighted(LAWS, ({ id }) => (COSTLY_LAWS.includes(id) ? 1 : 3));
+        const law =
+          saves || this.#feedback ? undefined : dice.weighted(LAWS, ({ id }) => (COSTLY_LAWS.includes(id) ? 1 : 3));
         return this.#attempter.attempt(script, { laws: law ? [law.id] : [], dice });
       };
       await this.#playAll(numbers, attemptRun, (attempt, number) => {

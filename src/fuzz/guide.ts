@@ -24,6 +24,9 @@ export class Guide {
   /** The suite's own scenarios, and drawn games that reached something new. */
   readonly suiteGames: Game[] = [];
   readonly drawnGames: Game[] = [];
+  /** With feedback: the games that reached new code, and the values that the engine compares with. */
+  readonly favoured: Game[] = [];
+  compared: (number | string)[] = [];
   /** For each op, how many runs it has led into a fault that was found already. */
   readonly #wasted = new Map<string, number>();
   #runs = 0;
@@ -37,6 +40,11 @@ export class Guide {
 
   static #keep<T>(items: T[], item: T, most: number, dice: Dice): void {
     items[items.length < most ? items.length : dice.between(0, most - 1)] = item;
+  }
+
+  favour({ script, views }: Attempt): void {
+    if (!script.start.refusal && script.commands.length <= MAX_COMMANDS)
+      this.favoured.push({ script, contents: new ViewContents(views) });
   }
 
   /** A run has only met a fault again, which needs these ops. */

@@ -36,7 +36,7 @@ function valid<T extends Json>(check: SchemaCheck | undefined, draw: (attempt: n
   return undefined;
 }
 
-/** Draws scripts from the schema, from the suite's scenarios and from guide. Every one is valid under the schema. */
+/** Draws scripts from the schema, from the suite's scenarios and from what the campaign has learned. Every one is valid under the schema. */
 export class ScriptMaker {
   readonly drawer: Drawer;
   readonly #limits: Limits;
@@ -105,6 +105,8 @@ export class ScriptMaker {
     const candidates = Array.from({ length: 12 }, () => dice.pick(source) ?? {});
     const model = dice.weighted(candidates, (record) => shared(record) ** 2) ?? {};
     const field = (key: string, blind: Json): Json => {
+      const compared = this.#guide.compared.filter((value) => typeof value === typeof blind);
+      if (compared.length > 0 && dice.chance(0.15)) return dice.pick(compared) as Json;
       const like = child(model, key);
       const seen =
         typeof blind === "number" ? contents?.numbers : typeof blind === "string" ? contents?.strings : undefined;
@@ -204,10 +206,15 @@ export class ScriptMaker {
 
   make(dice: Dice): Script {
     if (this.#newGame && dice.chance(STARTS)) return this.startOnly(dice);
-    const { suiteGames, drawnGames } = this.#guide;
+    const { suiteGames, favoured } = this.#guide;
+    // The latest games that reached new code are the likeliest to lead further.
+    const drawnGames =
+      favoured.length > 0 && dice.chance(0.8)
+        ? favoured.slice(-dice.between(1, favoured.length))
+        : this.#guide.drawnGames;
     const game = dice.chance(0.25)
       ? undefined
-      : (dice.pick(dice.chance(0.5) ? suiteGames : drawnGames) ?? dice.pick(suiteGames));
+      : (dice.pick(dice.chance(favoured.length > 0 ? 0.1 : 0.5) ? suiteGames : drawnGames) ?? dice.pick(suiteGames));
     const contents = (game ?? dice.pick(drawnGames) ?? dice.pick(suiteGames))?.contents;
     if (!game) return this.continued({ start: this.start(dice), commands: [] }, dice, contents);
     return this.continued(

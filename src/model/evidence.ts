@@ -2,6 +2,7 @@
 
 import type { Json } from "../json/json.js";
 import type { Cause, Difference } from "./difference.js";
+import type { Patch } from "./mutant.js";
 
 /** A cause that explains only some of the fields. */
 export interface Hint extends Cause {
@@ -122,11 +123,13 @@ export interface Drift {
 export interface Inside {
   suspects?: Suspect[];
   value?: ValueDifference;
+  /** An edit with which all agreed; or for a check of the self-test, advice. */
+  fix?: Patch | string;
   /** The files that would not build traced. */
   untraced?: string[];
   calls?: CallDifference[];
   note?: NoteDifference;
   hidden?: HiddenDifference;
   /** Each kind of evidence that is missing, with why, and with what would add it. */
-  lacked?: { evidence: "suspects" | "value" | "calls" | "note" | "hidden"; why: string }[];
+  lacked?: { evidence: "suspects" | "value" | "calls" | "note" | "hidden" | "fix"; why: string }[];
 }

@@ -75,9 +75,8 @@ export interface SavedFinding extends Inside {
   needs?: string[];
   /** The id of the self-test's check. */
   check?: string;
-  /** What the self-test sent, and what it suggests. */
+  /** What the self-test sent. */
   sent?: string;
-  fix?: string;
   repro?: string;
 }
 

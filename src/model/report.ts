@@ -2,6 +2,7 @@ import type { Json } from "../json/json.js";
 import type { Case, Finding, FindingKind, SavedFinding } from "./finding.js";
 import type { LockSummary } from "./lock-summary.js";
 import type { LogRows } from "./log-rows.js";
+import type { Mutant } from "./mutant.js";
 import type { Tally, Totals } from "./tally.js";
 
 export type Status = "pass" | "fail" | "known" | "skip";
@@ -194,8 +195,11 @@ export interface SavedReport {
   /** With `fuzz` and `shrink`: set where the engines had no view to compare. */
   viewsCompared?: 0;
   written?: Written[];
+  /** The scenarios of `fuzz --grow`. */
+  grown?: Written[];
+  mutants?: Mutant[];
   audit?: { tried: number; total: number };
-  lines?: { run: number; total: number; unrun: UnrunCode[] };
+  lines?: { run: number; total: number; unrun: UnrunCode[]; since?: string };
   /** What became of all that the command was asked to check. */
   tally?: Totals;
   warnings: string[];
@@ -225,8 +229,8 @@ export type Facts =
   | ReportCase<"compare", "logs" | "rows" | "against" | "viewsCompared">
   | ReportCase<"validate", never>
   | ReportCase<"selftest", "checks">
-  | ReportCase<"fuzz" | "shrink", "against" | "campaign" | "written" | "viewsCompared">
-  | ReportCase<"audit", "audit" | "lines">;
+  | ReportCase<"fuzz" | "shrink", "against" | "campaign" | "written" | "grown" | "viewsCompared">
+  | ReportCase<"audit", "audit" | "lines" | "mutants">;
 
 /** What a command hands in. It has no verdict, since only `conclude` gives one. */
 export type Draft = Facts & { tally: Tally };

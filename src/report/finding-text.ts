@@ -114,7 +114,7 @@ export function findingText(
     ["third engine", alone === null ? "all three differ" : alone && `${alone} stands alone`],
     ...caveats.map((caveat): [string, string] => ["caveat", caveat]),
     ["downstream", later > 0 && `${channel} differs at ${count(later, "later checkpoint")}`],
-    ["likely fix", finding.fix],
+    ["likely fix", typeof finding.fix === "string" && !finding.suspects && finding.fix],
     ["known", why],
   ];
   return {

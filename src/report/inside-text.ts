@@ -3,6 +3,7 @@ import { isObject, type Json } from "../json/json.js";
 import type { CallDifference, Inside, NoiseSource, Note, Suspect, ValueDifference } from "../model/evidence.js";
 import { clip, count, listSome } from "../model/words.js";
 import { fieldText, stepText } from "./finding-text.js";
+import { patchLines } from "./mutant-text.js";
 
 /** One kind of evidence from inside a step, in words: a first line, and more below it. */
 export interface EvidenceText {
@@ -12,7 +13,14 @@ export interface EvidenceText {
 }
 
 const MAX_CALLS = 4;
-const LACKED_NAMES = { suspects: "suspect lines", value: "values", calls: "calls", note: "notes", hidden: "saves" };
+const LACKED_NAMES = {
+  suspects: "suspect lines",
+  value: "values",
+  calls: "calls",
+  note: "notes",
+  hidden: "saves",
+  fix: "patch",
+};
 
 function callText({ function: name, expected, actual, from }: CallDifference): string {
   const callers = from ? ` (from ${listSome(from, 3)})` : "";
@@ -64,7 +72,7 @@ function valueTexts({ name, how, source, pinned, state, ...sides }: ValueDiffere
 }
 
 /** The saves, the first value, the calls and the note. */
-export function evidenceTexts({ hidden, value, calls = [], note }: Inside): EvidenceText[] {
+export function evidenceTexts({ hidden, value, calls = [], note, fix }: Inside): EvidenceText[] {
   const texts: EvidenceText[] = [];
   if (hidden) {
     const fields = hidden.differences.slice(0, 4).map((difference) => fieldText(difference, 60));
@@ -96,6 +104,8 @@ export function evidenceTexts({ hidden, value, calls = [], note }: Inside): Evid
         `actual   ${noteText(note.actual)}`,
       ],
     });
+  if (typeof fix === "object")
+    texts.push({ name: "fix", text: "with this edit, a copy of the engine agreed", lines: patchLines(fix) });
   return texts;
 }
 

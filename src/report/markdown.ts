@@ -4,6 +4,7 @@ import { type FindingText, findingText, gridLines } from "./finding-text.js";
 import { besideText, type EvidenceText, evidenceTexts, lackedLines, suspectPlace } from "./inside-text.js";
 import { changeTexts, closingLines } from "./lock-summary-text.js";
 import { partingTexts } from "./log-text.js";
+import { MISSED_HEADINGS, missedTexts } from "./mutant-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, resultKey, resultsByKey, type Story, storiesOf } from "./stories.js";
 import { CHANGE_WORDS, nothingUnverified, resultText, summaryLines, title, unrunLines } from "./summary.js";
@@ -158,6 +159,17 @@ export function renderMarkdown(report: Report): string {
       ),
     ),
     section("Lines that no scenario runs", list(unrunLines(report))),
+    ...MISSED_HEADINGS.map(([status, heading]) =>
+      section(
+        heading,
+        bounded(
+          missedTexts(report.mutants ?? [], status).map((one) =>
+            blocks([text(one.heading), fenced(one.lines.join("\n"))]),
+          ),
+          "\n\n",
+        ),
+      ),
+    ),
     section("Warnings", list(report.warnings)),
     section("Not verified", list(report.notVerified.length > 0 ? report.notVerified : [nothingUnverified(report)])),
   ])}\n`;

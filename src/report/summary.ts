@@ -4,6 +4,7 @@ import { indexBy } from "../model/index-by.js";
 import type { Change, Report, ScenarioResult, Status } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
 import { logLines } from "./log-text.js";
+import { mutantsLine } from "./mutant-text.js";
 
 const STATUS_WORDS: [Status, string][] = [
   ["pass", "passed"],
@@ -124,10 +125,21 @@ export function summaryLines(report: Report): string[] {
   if (campaign)
     return [
       ...files,
+      ...(report.grown ?? []).map(({ file, commands }) => `Grew ${file}: ${count(commands, "command")}.`),
+      ...(report.grown
+        ? [
+            report.grown.length > 0
+              ? "`harness update` pins what was grown."
+              : "Nothing was found that the suite lacks.",
+          ]
+        : []),
       `${count(campaign.runs, "run")} with --seed ${campaign.seed}: ${count(written.length + open.filter(({ scenario }) => scenario === WHOLE_SUITE).length || open.length, "find")}.`,
     ];
+  if (report.mutants) return [mutantsLine(report.mutants)];
   if (report.lines)
-    return [`The scenarios run ${report.lines.run} of ${count(report.lines.total, "line")} of ${engines[0]}.`];
+    return [
+      `The scenarios run ${report.lines.run} of ${count(report.lines.total, "line")} of ${engines[0]}${report.lines.since ? ` that changed since ${report.lines.since}` : ""}.`,
+    ];
   if (audit)
     return [
       `${audit.tried} of ${count(audit.total, "command")} tried: ${count(open.filter(({ kind }) => kind === "survivor").length, "survivor")}.`,

@@ -14,6 +14,7 @@ import {
 import { changeTexts, closingLines } from "./lock-summary-text.js";
 import { logLines } from "./log-lines.js";
 import { partingTexts } from "./log-text.js";
+import { MISSED_HEADINGS, missedTexts } from "./mutant-text.js";
 import { plainLine, plainText } from "./plain-text.js";
 import { groupTitle, knownStoriesOf, othersText, type Story, storiesOf } from "./stories.js";
 import { CHANGE_WORDS, nothingUnverified, resultText, summaryLines, unrunLines } from "./summary.js";
@@ -134,8 +135,14 @@ export class TerminalText {
 
   /** The commands of `closing` are left for the end of the report. */
   findings(report: Pick<Report, "findings" | "scenarios">, closing: readonly string[] = []): string[] {
+    const told = [...closing];
+    const tell = (story: Story): string[] => {
+      const lines = this.#story(story, told);
+      told.push(...story.next);
+      return lines;
+    };
     return [knownStoriesOf(report, LIMITS), storiesOf(report, LIMITS)].flatMap((stories) => [
-      ...stories.slice(0, MAX_STORIES).flatMap((story) => this.#story(story, closing)),
+      ...stories.slice(0, MAX_STORIES).flatMap(tell),
       ...(stories.length > MAX_STORIES ? ["", `and ${stories.length - MAX_STORIES} more, which --report lists`] : []),
     ]);
   }
@@ -168,6 +175,7 @@ export class TerminalText {
   }
 
   ops({ ops }: Campaign): string[] {
+    if (Object.keys(ops).length === 0) return [];
     const width = Math.max(2, ...Object.keys(ops).map((op) => op.length));
     const row = (op: string, accepted: string | number, refused: string | number): string =>
       `${plainLine(op).padEnd(width)} ${String(accepted).padStart(9)} ${String(refused).padStart(9)}`;
@@ -175,6 +183,23 @@ export class TerminalText {
       row("op", "accepted", "refused"),
       ...Object.entries(ops).map(([op, { accepted, refused }]) => row(op, accepted, refused)),
     ];
+  }
+
+  #mutants({ mutants = [] }: Report): string[] {
+    return MISSED_HEADINGS.flatMap(([status, heading, advice]) => {
+      const texts = missedTexts(mutants, status);
+      const shown = texts
+        .slice(0, MAX_LISTED)
+        .flatMap((one) => [this.#paint("bold", plainLine(one.heading)), ...one.lines.slice(0, 12).map(plainLine)]);
+      const isCut = texts.length > MAX_LISTED || texts.some(({ lines }) => lines.length > 12);
+      return texts.length > 0
+        ? [
+            "",
+            this.#paint("yellow", `${heading}. ${advice}`),
+            ...indent([...shown, ...(isCut ? ["and more, which --report lists"] : [])]),
+          ]
+        : [];
+    });
   }
 
   #rules({ rules = [], engines }: Report): string[] {
@@ -205,7 +230,8 @@ export class TerminalText {
       ...this.findings(report, explain),
       ...indent(this.#evidence(partingTexts(report))),
       ...(unrun.length > 0 ? ["", ...this.#list("Lines that no scenario runs:", unrun)] : []),
-      ...(campaign ? ["", ...this.ops(campaign)] : []),
+      ...this.#mutants(report),
+      ...(campaign && Object.keys(campaign.ops).length > 0 ? ["", ...this.ops(campaign)] : []),
       ...(warnings.length > 0 ? ["", ...this.#list("Warnings:", warnings)] : []),
       "",
       ...summaryLines(report).map((line) => this.#paint(ok ? "green" : "red", plainLine(line))),
@@ -213,7 +239,7 @@ export class TerminalText {
       ...(notVerified.length > 0
         ? this.#list("Not verified:", notVerified)
         : [this.#paint("dim", `Not verified: ${nothingUnverified(report)}.`)]),
-      ...[...explain, ...(rows?.next ?? [])].map((command) => this.#next(command)),
+      ...[...new Set([...explain, ...(rows?.next ?? [])])].map((command) => this.#next(command)),
     ];
   }
 }

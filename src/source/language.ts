@@ -17,6 +17,10 @@ export interface Language {
    */
   outline: string;
   tracing?: Tracing;
+  /** How one build can hold many mutants, of which `$HARNESS_MUTANT` chooses one. */
+  choosing?: { between(id: number, changed: string): Wrapping; finish(text: string, path: string): string };
+  /** What a port may have meant: for an operator, another way to work out `A` and `B`; and for a pattern, other text. */
+  slips?: { operations: [operator: string, form: string][]; calls: [RegExp, string][] };
 }
 
 export type Wrapping = [before: string, after: string];
@@ -55,6 +59,13 @@ const CHANGING_VERBS =
 
 /** Matches the names of methods that change a collection in place, as `push` and `Add` do. */
 export const CHANGES = `"^(${CHANGING_VERBS}|${CHANGING_VERBS.replace(/\b\w/g, (first) => first.toUpperCase())})"`;
+
+/** A slip for each way to take one of these for another. */
+export function mixedUp(...words: string[]): [RegExp, string][] {
+  return words.flatMap((from) =>
+    words.filter((to) => to !== from).map((to): [RegExp, string] => [new RegExp(`\\b${from}\\b`), to]),
+  );
+}
 
 /** Matches a string that is used as the name of a field. */
 export const FIELD_NAME = '"^[A-Za-z_][A-Za-z_0-9]*$"';

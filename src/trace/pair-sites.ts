@@ -26,6 +26,10 @@ export interface Parting {
   how: "value" | "caller";
   /** When the port was at that point, and its latest time before that at which the two were seen to agree. */
   time: number;
+  /** From 0 to 1: how sure it is that the two sites do one job. */
+  trust: number;
+  /** The time at which the port first had its value, where that is earlier and it is hard to guess. */
+  madeAt?: number;
   agreedAt: number;
 }
 
@@ -43,16 +47,16 @@ export interface Pairing {
 /** Equal values pair two sites once they take this many bits to write down; with a like name, any will do. */
 const ENOUGH_BITS = 14;
 const MAX_CANDIDATES = 60;
-const OTHER = VALUE_TYPES.indexOf("other");
+const [OTHER, TRUTH] = [VALUE_TYPES.indexOf("other"), VALUE_TYPES.indexOf("truth")];
 
 /** How hard the values at some times were to guess. One that repeats the last tells little. */
-function bitsIn({ hash, bits }: ValueTable, times: readonly number[], amount = times.length): number {
+function bitsIn({ hash, bits, type }: ValueTable, times: readonly number[], amount = times.length): number {
   const seen = new Set<number>();
   let sum = Math.log2(1 + amount);
   for (let i = 0; i < Math.min(amount, 200); i++) {
     const time = times[i] as number;
     if (!seen.has(hash[time] as number)) sum += bits[time] as number;
-    else if (hash[time] !== hash[times[i - 1] as number]) sum += 0.5;
+    else if (bits[time] !== 0 || type[time] === TRUTH) sum += hash[time] === hash[times[i - 1] as number] ? 0 : 0.5;
     seen.add(hash[time] as number);
   }
   return sum;
@@ -170,7 +174,17 @@ class Pairer {
   }
 }
 
-export const T: Record<string, number> = { anyType: 0, anchor: 1, caller: 1 };
+export const T: Record<string, number> = {
+  anyType: 0,
+  anchor: 1,
+  caller: 1,
+  minTrust: 0.3,
+  made: 6,
+  oneSided: 0.5,
+  noHistory: 0.5,
+  unnamed: 0.3,
+  shift: 1,
+};
 
 /** The names of the functions through which a value was asked for, without that of its own. */
 function callersOf({ chain, chains, sites }: ValueTable, time: number, shared: ReadonlySet<string>): string {
@@ -256,13 +270,37 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
         : T.anchor
           ? Math.min(actual, Math.max(byReference, (pair.actual.times[index - 1] ?? 0) + 0.5))
           : actual;
+    const isOneSided = expected === undefined || actual === undefined;
+    const isAkin = pair.named > 0 || isInLikeFunction(pair.expected.site, pair.actual.site);
+    const bits = pair.actual.bits + (T.noHistory as number) * bitsIn(b, pair.actual.times, pair.alike);
+    const byValues = bits / (bits + 2 * ENOUGH_BITS);
+    const trust =
+      (pair.named === 2 ? 1 : isAkin ? 0.5 + byValues / 2 : byValues) *
+      (isOneSided && pair.named < 2 ? (isAkin ? 0.8 : (T.oneSided as number)) : 1);
+    if (trust < (T.minTrust as number)) return [];
+    const madeAt =
+      actual !== undefined && otherCaller === undefined && (b.bits[actual] as number) >= (T.made as number)
+        ? b.hash.indexOf(b.hash[actual] as number, begin)
+        : undefined;
     const how = otherCaller === undefined ? "value" : "caller";
     return [
-      { ...sites, expected, actual, how, time, agreedAt: agreedAt[Math.min(b.length, Math.floor(time))] as number },
+      {
+        ...sites,
+        expected,
+        actual,
+        how,
+        time,
+        trust,
+        madeAt,
+        agreedAt: agreedAt[Math.min(b.length, Math.floor(time))] as number,
+      },
     ];
   });
   return {
-    partings: partings.sort((x, y) => x.time - y.time || (x.expected ?? 0) - (y.expected ?? 0)),
+    partings: partings.sort(
+      (x, y) =>
+        x.time - y.time || (x.actual ?? b.length) - (y.actual ?? b.length) || (x.expected ?? 0) - (y.expected ?? 0),
+    ),
     partners: new Map(pairs.map(({ expected, actual }) => [actual.site, expected.site])),
     agreeing: new Set(pairs.filter(({ isWhole, alike }) => isWhole && alike > 0).map(({ actual }) => actual.site)),
     unheld: isCut ? undefined : firstUnheld(tables, failing),

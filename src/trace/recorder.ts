@@ -26,7 +26,7 @@ export interface Window {
 }
 
 /** Longer than a runtime waits between two looks at its control file. */
-const PAUSE_MS = 2;
+export const PAUSE_MS = 2;
 const MAX_STEP_BYTES = 400_000_000;
 /** For all the steps that only one of two plays has. */
 const MAX_ASIDE_BYTES = 60_000_000;
@@ -37,13 +37,14 @@ export function isAside(step: Step | undefined): boolean {
   return step !== undefined && (step.kind !== "look" || !("label" in step));
 }
 
-function* marksIn(path: string): Generator<[mark: number, offset: number]> {
+/** `from` is the offset of a mark. */
+export function* marksIn(path: string, from = 0): Generator<[mark: number, offset: number]> {
   const [file, buffer] = [openSync(path, "r"), Buffer.alloc(1 << 20)];
   // Chunks overlap, so that none cuts a mark's line.
-  for (let at = 0, size = buffer.length; size === buffer.length; at += size - 16) {
+  for (let at = from, size = buffer.length; size === buffer.length; at += size - 16) {
     size = readSync(file, buffer, 0, buffer.length, at);
     const chunk = buffer.subarray(0, size);
-    if (at === 0 && size > 0) yield [Number.parseInt(chunk.toString("latin1", 1, 16), 10), 0];
+    if (at === from && size > 0) yield [Number.parseInt(chunk.toString("latin1", 1, 16), 10), from];
     for (
       let i = chunk.indexOf("\n#");
       i >= 0 && (i < size - 16 || size < buffer.length);

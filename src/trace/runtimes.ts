@@ -1,6 +1,6 @@
 // Gives a traced copy its runtime from adapters/hooks/, in the way of its language.
 import { appendFileSync, chmodSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { CopiedEngine } from "../engines/copy-sources.js";
 import type { EngineSpec } from "../model/engine-spec.js";
 import type { NoiseSource } from "../model/evidence.js";
@@ -46,12 +46,10 @@ function node({ spec }: Installing): Runtime {
   };
 }
 
-function python({ spec, root, folder }: Installing): Runtime {
-  const packages = existsSync(join(root.copy, "__init__.py")) ? dirname(root.copy) : root.copy;
-  const PYTHONPATH = [inherited(spec, "PYTHONPATH"), ...(root.isApart ? [packages] : [])].join(delimiter);
+function python({ spec, folder }: Installing): Runtime {
   return {
     // What the build made has been copied. Run again, it might install the copy into the user's environment.
-    spec: { build: undefined, env: { ...spec.env, PYTHONPATH, HARNESS_SITES: sitesFile(folder) } },
+    spec: { build: undefined, env: { ...spec.env, HARNESS_SITES: sitesFile(folder) } },
     pins: { clock: {}, random: {}, "hash-order": { PYTHONHASHSEED: "1" } },
   };
 }

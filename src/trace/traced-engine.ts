@@ -1,5 +1,5 @@
 import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join } from "node:path";
 import { type CopiedEngine, copySources } from "../engines/copy-sources.js";
 import type { Copy } from "../engines/in-copy.js";
 import { withSourceRoot } from "../engines/source-root.js";
@@ -13,6 +13,8 @@ import { type FrameSites, instrument, type Site, type SiteKind } from "../source
 import type { Language } from "../source/language.js";
 import { LANGUAGES, languageOf } from "../source/languages.js";
 import { isKit } from "../source/source-file.js";
+import { isFileNamed, placesInBuildLog } from "./build-log.js";
+import { loadedPackageFiles } from "./loaded-packages.js";
 import { NoEvidence } from "./no-evidence.js";
 import { RUNTIMES, type Runtime, sitesFile } from "./runtimes.js";
 import { syntaxReader } from "./sources.js";
@@ -47,8 +49,8 @@ interface TracedFile {
 }
 
 /** The languages that an engine's command and build speak of, or all where they speak of none. */
-function languagesOf({ command, build, coverage }: EngineSpec): Language[] {
-  const traced = LANGUAGES.filter(({ tracing }) => tracing);
+export function languagesOf({ command, build, coverage }: EngineSpec, withUntraced = false): Language[] {
+  const traced = LANGUAGES.filter(({ tracing }) => tracing || withUntraced);
   const named = (words: unknown[]): Language[] =>
     traced.filter(
       ({ tracing, files }) => tracing?.programs.test(words.join(" ")) || words.some((word) => files.test(String(word))),
@@ -56,11 +58,16 @@ function languagesOf({ command, build, coverage }: EngineSpec): Language[] {
   return [named(command), named([build, coverage?.build].flat()), traced].find(({ length }) => length > 0) ?? [];
 }
 
-function filesOf({ root, files }: CopiedEngine, plain: EngineSpec): TracedFile[] {
+function filesOf({ root, files }: CopiedEngine, plain: EngineSpec, loaded: ReadonlySet<string>): TracedFile[] {
   const languages = languagesOf(plain);
   const all = files.flatMap((name) => {
     const [language, path] = [languageOf(name), join(root.copy, name)];
-    if (!language || !languages.includes(language) || NOT_PLAYED.test(name) || statSync(path).size > MAX_FILE_BYTES)
+    if (
+      !language ||
+      !languages.includes(language) ||
+      (NOT_PLAYED.test(name) && !loaded.has(join(root.original, name))) ||
+      statSync(path).size > MAX_FILE_BYTES
+    )
       return [];
     const text = readFileSync(path, "utf8");
     // A file in another encoding would not be written back as it was.
@@ -75,19 +82,10 @@ function filesOf({ root, files }: CopiedEngine, plain: EngineSpec): TracedFile[]
 
 /** Takes sites out of the lines that a failed build names. Says whether there were any. */
 function retreat(files: readonly TracedFile[], log: string): boolean {
-  const blamed = log.replace(/^warning\b[\s\S]*?\n\s*\n/gm, "");
-  const places = [...blamed.matchAll(/([^\s"'(:]+\.\w+)(?:", line |[:(])(\d+)/g)];
-  const named = new Map(
-    places.map(([place, path = "", line]) => [place, { path: path.replace(/^\.+[\\/]/, ""), line }]),
-  );
   let hasRetreated = false;
-  for (const { path, line } of named.values()) {
-    const isNamed = ({ name }: TracedFile): boolean =>
-      [name, name.replaceAll(sep, "/")].some(
-        (one) => `/${one}`.endsWith(`/${path}`) || path.endsWith(`/${one}`) || path.endsWith(sep + one),
-      );
-    for (const file of files.filter((one) => !one.isLeftOut && isNamed(one))) {
-      const number = Number(line) - Number(file.language.name === "TypeScript");
+  for (const { path, line } of placesInBuildLog(log)) {
+    for (const file of files.filter((one) => !one.isLeftOut && isFileNamed(one.name, path))) {
+      const number = line - Number(file.language.name === "TypeScript");
       const times = (file.refused.get(number) ?? 0) + 1;
       file.refused.set(number, times);
       file.isLeftOut = times > 2;
@@ -120,8 +118,10 @@ export async function traceEngine(session: Session, plain: LiveEngine, folder: s
   await session.build(plain);
   const [{ name }, spec] = [plain, await withSourceRoot(plain.pool.spec, session.playing.signal)];
   session.progress({ kind: "step", doing: `making a traced copy of ${name}`, done: 0, total: 1, alsoInPipe: true });
-  const copied = copySources(spec, folder);
-  const files = filesOf(copied, spec);
+  const loaded =
+    spec.coverage?.tool === "node" && spec.coverage.root === undefined ? await loadedPackageFiles(plain) : [];
+  const copied = copySources(spec, folder, loaded);
+  const files = filesOf(copied, spec, new Set(loaded));
   const paths = files.map((file) => join(copied.root.copy, file.name));
   const runtime = RUNTIMES[files[0]?.language.name ?? ""]?.({ ...copied, paths, folder });
   if (!runtime)
@@ -140,7 +140,6 @@ export async function traceEngine(session: Session, plain: LiveEngine, folder: s
     const own = { ...copied.spec, ...runtime.spec, ...timing };
     const engine = session.engineOf({ ...own, env: { ...own.env, HARNESS_BUILD: String(builds) } }, { judged: false });
     const failure = await startFailure(engine, session);
-    if (process.env.HARNESS_DEBUG) console.error(builds, failure);
     const untraced = files.filter(({ isLeftOut }) => isLeftOut).map((file) => join(copied.root.original, file.name));
     if (failure === undefined) return { plain, engine, sites, tree: copied.tree, pins: runtime.pins, untraced };
     if (builds === MAX_BUILDS || !retreat(files, failure))

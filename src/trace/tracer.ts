@@ -7,6 +7,7 @@ import type { Engine, LiveEngine, Seen } from "../play/engine.js";
 import { playAlone } from "../play/play-alone.js";
 import type { Session } from "../play/session.js";
 import { withTemporaryFolder } from "../transport/temporary-folder.js";
+import { ReachMeter } from "./reach.js";
 import { Recorder, type Segment, type Window } from "./recorder.js";
 import { type TracedEngine, traceEngine } from "./traced-engine.js";
 
@@ -51,12 +52,12 @@ export interface Recorded {
 /** A command's traced copies, each made when it is first needed, and their plays. */
 export class Tracer {
   readonly #session: Session;
-  readonly #folder: string;
+  readonly folder: string;
   readonly #engines = new Map<EnginePool, Promise<TracedEngine>>();
 
   private constructor(session: Session, folder: string) {
     this.#session = session;
-    this.#folder = folder;
+    this.folder = folder;
   }
 
   /** The copies and their traces are removed when `work` ends. */
@@ -66,9 +67,13 @@ export class Tracer {
 
   of(plain: LiveEngine): Promise<TracedEngine> {
     const traced =
-      this.#engines.get(plain.pool) ?? traceEngine(this.#session, plain, mkdtempSync(join(this.#folder, "copy-")));
+      this.#engines.get(plain.pool) ?? traceEngine(this.#session, plain, mkdtempSync(join(this.folder, "copy-")));
     this.#engines.set(plain.pool, traced);
     return traced;
+  }
+
+  async meterOf(plain: LiveEngine): Promise<ReachMeter> {
+    return new ReachMeter(this.#session, await this.of(plain), this.folder);
   }
 
   /** The same copy, with no more time for a request than the engine itself has. */
@@ -85,7 +90,7 @@ export class Tracer {
       total: 1,
       alsoInPipe: true,
     });
-    const recorder = new Recorder(traced, this.#folder, window, pinned);
+    const recorder = new Recorder(traced, this.folder, window, pinned);
     const signs = await signsOf(as(recorder.engine), plan);
     return { signs, segments: recorder.segments(), bytes: recorder.bytes };
   }

@@ -71,6 +71,7 @@ export function readTable(segments: readonly Segment[], sites: readonly Site[]):
     ...{ sites, length: 0, site, chain, hash, bits: new Uint8Array(room), type: new Uint8Array(room) },
     ...{ chains: [{ caller: 0, site: 0, from: 0 }], starts: [], isWhole: [], entered: [] },
   };
+  const latest = new Float64Array(sites.length).fill(Number.NaN);
   const known = new Map<number, number>();
   const chainOf = (caller: number, { site: { id }, from, depth }: Frame): number => {
     const key = (caller * sites.length + from.id) * sites.length + id;
@@ -93,7 +94,11 @@ export function readTable(segments: readonly Segment[], sites: readonly Site[]):
         chain[time] = open.at(-1) as number;
         hash[time] = hashOf(value);
         table.type[time] = VALUE_TYPES.indexOf(type);
-        table.bits[time] = bitsOf(value, type);
+        // A counter's next value is easy to guess, however large it is.
+        const number = type === "number" ? Number(value) : Number.NaN;
+        const isCounted = Number.isInteger(number) && Math.abs(number - (latest[events.site.id] as number)) <= 1;
+        table.bits[time] = isCounted ? 0 : bitsOf(value, type);
+        latest[events.site.id] = number;
       }
     }
     table.isWhole.push(events.kind === "end" && !events.wasCut && table.length < MAX_VALUES);

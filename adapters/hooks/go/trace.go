@@ -24,6 +24,8 @@ var (
 	checked time.Time
 	latest  int
 	depth   int
+	once    = os.Getenv("HARNESS_ONCE") != ""
+	seen    = map[int]bool{}
 )
 
 func flush() {
@@ -43,7 +45,7 @@ func isOn() bool {
 		checked = time.Now()
 		control, _ := os.ReadFile(folder + "/control")
 		if parts := strings.Fields(string(control)); len(parts) == 2 && parts[0] != mark {
-			mark = parts[0]
+			mark, seen = parts[0], map[int]bool{}
 			budget, _ = strconv.Atoi(parts[1])
 			pending = append(pending, "#"+mark+"\n"...)
 		}
@@ -129,6 +131,16 @@ func See(site int, value interface{}) {
 	if !isOn() {
 		return
 	}
+	if once {
+		key := 2 * site
+		if holds, _ := value.(bool); holds {
+			key++
+		}
+		if seen[key] {
+			return
+		}
+		seen[key] = true
+	}
 	line := strconv.Itoa(site) + " " + look(reflect.ValueOf(value), items) + "\n"
 	if isMain() {
 		latest = site
@@ -157,6 +169,9 @@ func Test(site int, holds bool) bool {
 
 // At tells where the next call comes from.
 func At(site int) {
+	if once {
+		See(site, nil)
+	}
 	lock.Lock()
 	latest = site
 	lock.Unlock()
@@ -164,10 +179,13 @@ func At(site int) {
 
 // Enter begins a call, and gives what Leave needs.
 func Enter(site int) int {
+	if once {
+		See(site, nil)
+	}
 	lock.Lock()
 	defer lock.Unlock()
 	depth++
-	if isOn() && isMain() {
+	if !once && isOn() && isMain() {
 		write(">" + strconv.Itoa(site) + " " + strconv.Itoa(latest) + "\n")
 	}
 	return latest
@@ -178,7 +196,7 @@ func Leave(from int) {
 	lock.Lock()
 	defer lock.Unlock()
 	latest = from
-	if budget > 0 && isMain() {
+	if !once && budget > 0 && isMain() {
 		write("<\n")
 	}
 	if depth--; depth == 0 {

@@ -8,6 +8,8 @@ const folder = process.env.HARNESS_TRACE;
 const now = performance.now.bind(performance);
 /** Listing an object's keys takes as long as it has keys. */
 const large = new WeakSet();
+/** @type {Set<number> | undefined} */
+const seen = process.env.HARNESS_ONCE ? new Set() : undefined;
 let [mark, budget, checked, latest, pending, file] = ["", 0, -1, 0, "", -1];
 
 function flush() {
@@ -23,9 +25,13 @@ function isOn() {
   checked = now();
   const [next, bytes] = readFileSync(`${folder}/control`, "latin1").split(" ");
   if (bytes && next !== mark) [mark, budget, pending] = [String(next), Number(bytes), `${pending}#${next}\n`];
+  if (budget === 0) seen?.clear();
   flush();
   return budget > 0;
 }
+
+/** @type {(site: number, value: unknown) => boolean} */
+const isNew = (site, value) => !seen || seen.size < seen.add(2 * site + Number(value === true)).size;
 
 /** @param {string} line */
 function write(line) {
@@ -75,22 +81,23 @@ Object.defineProperty(globalThis, "$harness", {
     /** @type {<T>(site: number, value: T, step?: number) => T} */
     value(site, value, step) {
       latest = site;
-      if (isOn()) write(`${site} ${look(step ? Number(value) + step : value, ITEMS)}\n`);
+      if (isOn() && isNew(site, value)) write(`${site} ${look(step ? Number(value) + step : value, ITEMS)}\n`);
       return value;
     },
     /** @param {number} site */
     at(site) {
       latest = site;
+      if (seen && isOn() && isNew(site, null)) write(`${site} ?\n`);
     },
     /** @type {(site: number) => number} */
     enter(site) {
-      if (isOn()) write(`>${site} ${latest}\n`);
+      if (isOn() && isNew(site, null)) write(seen ? `${site} ?\n` : `>${site} ${latest}\n`);
       return latest;
     },
     /** @param {number} from */
     leave(from) {
       latest = from;
-      if (budget > 0) write("<\n");
+      if (budget > 0 && !seen) write("<\n");
     },
   },
 });

@@ -26,6 +26,7 @@ _pending: list[str] = []
 # The calls that have been written and have not ended, and the latest site of each.
 _frames: list[FrameType] = []
 _latest: list[int] = []
+_seen: set[int] | None = set() if "HARNESS_ONCE" in os.environ else None
 _mark, _budget, _checked = "", 0, -1.0
 
 
@@ -49,6 +50,8 @@ def _check() -> None:
         _pending.append(f"#{mark}\n")
         _frames.clear()
         _latest.clear()
+        if _seen:
+            _seen.clear()
     _flush()
 
 
@@ -128,6 +131,12 @@ def _go_to(frame: FrameType, site: int) -> None:
 
 
 def _record(site: int, value: Any, shows: bool = True) -> None:
+    if _seen is not None:
+        key = 2 * site + (value is True)
+        if key not in _seen:
+            _seen.add(key)
+            _write(f"{site} {_look(value)}\n")
+        return
     if get_ident() != _main:
         _write(f"~{site} {_look(value)}\n" if shows else "")
         return

@@ -4,6 +4,7 @@
 
 use std::any::{type_name, Any};
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::fs::{read_to_string, File};
 use std::io::Write;
 use std::sync::{Mutex, MutexGuard, OnceLock};
@@ -18,6 +19,7 @@ struct Trace {
     mark: String,
     budget: isize,
     checked: Option<Instant>,
+    seen: Option<HashSet<(u32, bool)>>,
 }
 
 thread_local! {
@@ -39,7 +41,7 @@ fn trace() -> MutexGuard<'static, Trace> {
         // SAFETY: the C runtime only keeps the function, to call it at the end.
         unsafe { atexit(flush_at_exit) };
         let (folder, pending, mark) = (std::env::var("HARNESS_TRACE").ok(), String::new(), String::new());
-        Mutex::new(Trace { folder, file: None, pending, mark, budget: 0, checked: None })
+        Mutex::new(Trace { folder, file: None, pending, mark, budget: 0, checked: None, seen: std::env::var_os("HARNESS_ONCE").map(|_| HashSet::new()) })
     });
     trace.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
@@ -63,6 +65,7 @@ impl Trace {
             let control = read_to_string(format!("{folder}/control")).unwrap_or_default();
             if let Some((mark, budget)) = control.split_once(' ').filter(|(mark, _)| *mark != self.mark) {
                 (self.mark, self.budget) = (mark.to_owned(), budget.parse().unwrap_or(0));
+                self.seen.iter_mut().for_each(HashSet::clear);
                 self.pending += &format!("#{mark}\n");
             }
             self.flush();
@@ -128,17 +131,18 @@ unsafe fn look(name: &str, at: *const u8) -> String {
     "?".into()
 }
 
-fn record(site: u32, text: &dyn Fn() -> String) {
-    at(site);
+fn record(site: u32, holds: bool, text: &dyn Fn() -> String) {
+    LATEST.with(|latest| latest.set(site));
     let mut trace = trace();
-    if trace.is_on() {
+    if trace.is_on() && trace.seen.iter_mut().all(|seen| seen.insert((site, holds))) {
         trace.write(&format!("{}{site} {}\n", if is_main() { "" } else { "~" }, text()));
     }
 }
 
 pub fn see<T>(site: u32, value: &T) {
+    let (name, at) = (type_name::<T>(), (value as *const T).cast::<u8>());
     // SAFETY: the pointer is to a live value of the type that is named.
-    record(site, &|| unsafe { look(type_name::<T>(), (value as *const T).cast()) });
+    record(site, name == "bool" && unsafe { *at != 0 }, &|| unsafe { look(name, at) });
 }
 
 pub fn value<T>(site: u32, value: T) -> T {
@@ -147,6 +151,10 @@ pub fn value<T>(site: u32, value: T) -> T {
 }
 
 pub fn at(site: u32) {
+    static ONCE: OnceLock<bool> = OnceLock::new();
+    if *ONCE.get_or_init(|| trace().seen.is_some()) {
+        record(site, false, &|| "?".into());
+    }
     LATEST.with(|latest| latest.set(site));
 }
 
@@ -155,7 +163,7 @@ pub struct Call(u32);
 
 pub fn enter(site: u32) -> Call {
     let (from, mut trace) = (LATEST.with(Cell::get), trace());
-    if trace.is_on() && is_main() {
+    if trace.seen.is_none() && trace.is_on() && is_main() {
         trace.write(&format!(">{site} {from}\n"));
     }
     Call(from)
@@ -163,9 +171,9 @@ pub fn enter(site: u32) -> Call {
 
 impl Drop for Call {
     fn drop(&mut self) {
-        at(self.0);
+        LATEST.with(|latest| latest.set(self.0));
         let mut trace = trace();
-        if trace.budget > 0 && is_main() {
+        if trace.seen.is_none() && trace.budget > 0 && is_main() {
             trace.write("<\n");
         }
     }

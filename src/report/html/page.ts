@@ -6,10 +6,11 @@ import { count, listSome } from "../../model/words.js";
 import { findingText } from "../finding-text.js";
 import { changeTexts, closingLines } from "../lock-summary-text.js";
 import { partingTexts } from "../log-text.js";
+import { MISSED_HEADINGS, missedTexts } from "../mutant-text.js";
 import { markupText } from "../plain-text.js";
 import { knownStoriesOf, resultKey, resultsByKey, type Story, storiesOf } from "../stories.js";
 import { CHANGE_WORDS, nothingUnverified, summaryLines, title, unrunLines } from "../summary.js";
-import { codeHtml, eachHtml, listHtml, statusHtml, tableHtml } from "./markup.js";
+import { codeHtml, eachHtml, listHtml, preHtml, statusHtml, tableHtml } from "./markup.js";
 import { pageScript } from "./page-script.js";
 import { type StoryLink, scenarioGridHtml } from "./scenario-grid.js";
 import { evidenceHtml, findingHtml, nextHtml, storyHtml } from "./story-card.js";
@@ -114,6 +115,15 @@ export function renderHtml(report: Report): string {
     part("Changes", changed),
     ...tableParts(report),
     part("Lines that no scenario runs", listHtml(unrunLines(report))),
+    ...MISSED_HEADINGS.map(([status, heading]) =>
+      part(
+        heading,
+        eachHtml(
+          missedTexts(report.mutants ?? [], status),
+          (one) => `<section><h3>${markupText(one.heading)}</h3>${preHtml(markupText(one.lines.join("\n")))}</section>`,
+        ),
+      ),
+    ),
     part("Warnings", listHtml(warnings)),
     part("Not verified", listHtml(notVerified.length > 0 ? notVerified : [nothingUnverified(report)])),
   ];

@@ -1,4 +1,4 @@
-import { CHANGES, FIELD_NAME, type Language } from "../language.js";
+import { CHANGES, FIELD_NAME, type Language, mixedUp } from "../language.js";
 
 export const go: Language = {
   name: "Go",
@@ -30,6 +30,20 @@ export const go: Language = {
 [(selector_expression operand: (_) @holder) (index_expression operand: (_) @holder index: (interpreted_string_literal))]
 (index_expression index: (_) @index (#not-match? @index "^\\""))
 [(binary_expression) (inc_statement) (dec_statement) (int_literal) (float_literal) "+=" "-=" "*=" "/=" "!"] @computes`,
+  slips: {
+    operations: [
+      ["%", "((A%B + B) % B)"],
+      ["/", "((A - (A%B+B)%B) / B)"],
+    ],
+    calls: [
+      [/\bmath\.Round\(((?:[^()]|\([^()]*\))+)\)/, "math.Floor($1 + 0.5)"],
+      ...mixedUp("Floor", "Trunc", "Round", "RoundToEven", "Ceil"),
+      ...mixedUp("Slice", "SliceStable"),
+      ...mixedUp("SortFunc", "SortStableFunc"),
+      ...mixedUp("Index", "LastIndex"),
+      [/,omitempty/, ""],
+    ],
+  },
   tracing: {
     programs: /\bgo (build|run|install)\b/,
     sites: `

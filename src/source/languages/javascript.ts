@@ -1,4 +1,4 @@
-import { CHANGES, FIELD_NAME, type Language, type Tracing } from "../language.js";
+import { CHANGES, FIELD_NAME, type Language, mixedUp, type Tracing } from "../language.js";
 
 const FUNCTION = "[(arrow_function) (function_expression) (generator_function)]";
 
@@ -76,12 +76,42 @@ const tracing: Tracing = {
   },
 };
 
+const choosing: Language["choosing"] = {
+  between: (id, changed) => [`$same($mutant()===${id}?(${changed}):(`, "))"],
+  finish(text, path) {
+    const typed = /\.[cm]?tsx?$/.test(path) ? "<T,>(value: T): T" : "(value)";
+    const chosen = /\.[cm]?tsx?$/.test(path) ? "(globalThis as any)" : "globalThis";
+    return `${text}\nfunction $same${typed}{return value}\nfunction $mutant(){return ${chosen}.$harnessMutant??=Number(${chosen}.process.env.HARNESS_MUTANT??0)}\n`;
+  },
+};
+
+const slips: Language["slips"] = {
+  operations: [
+    ["/", "Math.floor(A / B)"],
+    ["/", "Math.trunc(A / B)"],
+    ["%", "(((A % B) + B) % B)"],
+    [">>", "A >>> B"],
+    ["||", "A ?? B"],
+  ],
+  calls: [
+    ...mixedUp("floor", "trunc", "round", "ceil"),
+    ...mixedUp("indexOf", "lastIndexOf"),
+    ...mixedUp("find", "findLast"),
+    ...mixedUp("replace", "replaceAll"),
+    ...mixedUp("pop", "shift"),
+    [/\.sort\(\)/, ".sort((a, b) => a - b)"],
+    [/\.sort\(\(a, b\) => a - b\)/, ".sort()"],
+  ],
+};
+
 export const javascript: Language = {
   name: "JavaScript",
   files: /\.([cm]?js|jsx)$/,
   grammar: "javascript",
   outline: outline("field_definition"),
   tracing,
+  choosing,
+  slips,
 };
 
 export const typescript: Language = {
@@ -90,6 +120,8 @@ export const typescript: Language = {
   grammar: "typescript",
   outline: `${outline("public_field_definition")}
 [(type_alias_declaration) (interface_declaration) (ambient_declaration) (type_annotation)] @prose`,
+  choosing,
+  slips,
   tracing: { ...tracing, sites: `${tracing.sites}\n[(enum_declaration) (ambient_declaration)] @untraced` },
 };
 

@@ -1,4 +1,4 @@
-import { CHANGES, FIELD_NAME, type Language } from "../language.js";
+import { CHANGES, FIELD_NAME, type Language, mixedUp } from "../language.js";
 
 export const python: Language = {
   name: "Python",
@@ -27,6 +27,22 @@ export const python: Language = {
 (subscript subscript: (_) @index (#not-match? @index "^[\\"']"))
 [(binary_operator) (comparison_operator) (boolean_operator) (not_operator) (unary_operator) (conditional_expression)
  (augmented_assignment) (integer) (float)] @computes`,
+  slips: {
+    operations: [
+      ["//", "int(A / B)"],
+      ["/", "A // B"],
+      ["%", "(A - B * int(A / B))"],
+    ],
+    calls: [
+      [/\bround\(((?:[^(),]|\([^()]*\))+)\)/, "int(($1 + 0.5) // 1)"],
+      [/\bint\(((?:[^(),]|\([^()]*\))+)\)/, "int(($1) // 1)"],
+      [/\bsorted\(((?:[^(),]|\([^()]*\))+)\)/, "sorted($1, key=str)"],
+      ...mixedUp("int", "round"),
+      ...mixedUp("floor", "trunc", "ceil"),
+      ...mixedUp("find", "rfind"),
+      ...mixedUp("bisect_left", "bisect_right"),
+    ],
+  },
   tracing: {
     programs: /\b(python[\d.]*|pypy\d*|py|uv|poetry)\b/,
     sites: `

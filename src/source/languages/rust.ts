@@ -1,4 +1,4 @@
-import { CHANGES, type Language } from "../language.js";
+import { CHANGES, type Language, mixedUp } from "../language.js";
 
 export const rust: Language = {
   name: "Rust",
@@ -28,6 +28,32 @@ export const rust: Language = {
 [(field_expression value: (_) @holder) (tuple_struct_pattern type: (_) @holder)]
 (index_expression . (_) . (_) @index)
 [(binary_expression) (compound_assignment_expr) (range_expression) (integer_literal) (float_literal) (unary_expression "!")] @computes`,
+  choosing: {
+    between: (id, changed) => [`std::convert::identity(if harness_mutant() == ${id} { ${changed} } else { `, " })"],
+    finish: (text) => `${text}
+#[allow(dead_code)]
+fn harness_mutant() -> u32 {
+    static CHOSEN: std::sync::OnceLock<u32> = std::sync::OnceLock::new();
+    *CHOSEN.get_or_init(|| std::env::var("HARNESS_MUTANT").map_or(0, |id| id.parse().unwrap_or(0)))
+}
+`,
+  },
+  slips: {
+    operations: [
+      ["%", "(A).rem_euclid(B)"],
+      ["/", "(A).div_euclid(B)"],
+      ["..", "A..=B"],
+      ["..=", "A..B"],
+    ],
+    calls: [
+      ...mixedUp("floor", "trunc", "round", "round_ties_even", "ceil"),
+      ...mixedUp("find", "rfind"),
+      ...mixedUp("position", "rposition"),
+      ...mixedUp("remove", "swap_remove"),
+      [/\bsort_unstable/, "sort"],
+      [/\.(max|min)_by/, ".rev().$1_by"],
+    ],
+  },
   tracing: {
     programs: /\bcargo\b/,
     sites: `

@@ -1,0 +1,165 @@
+// Tries one-line edits on a fault's suspects, for one with which the engines agree.
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { groupFaults } from "../check/faults.js";
+import { withSourceRoot } from "../engines/source-root.js";
+import { Attempter } from "../fuzz/attempt.js";
+import { Dice } from "../fuzz/dice.js";
+import { schemaToDrawFrom } from "../fuzz/draw-from.js";
+import { Guide } from "../fuzz/guide.js";
+import { Limits } from "../fuzz/limits.js";
+import { ScriptMaker } from "../fuzz/script-maker.js";
+import type { Suspect } from "../model/evidence.js";
+import type { Finding } from "../model/finding.js";
+import type { Patch } from "../model/mutant.js";
+import type { Draft, Fault } from "../model/report.js";
+import type { Scenario } from "../model/scenario.js";
+import { count } from "../model/words.js";
+import type { LiveEngine } from "../play/engine.js";
+import { movesOf } from "../play/plan.js";
+import type { Session } from "../play/session.js";
+import { applied, type Edit, editsOf } from "../source/edits.js";
+import { languageOf } from "../source/languages.js";
+import { isBelow } from "../suite/suite-folder.js";
+import { gather, NoEvidence } from "../trace/no-evidence.js";
+import { syntaxReader } from "../trace/sources.js";
+import { MutantRunner } from "./mutant-runner.js";
+import { firstNoticing } from "./noticing.js";
+
+const FUZZ_RUNS = 150;
+/** Seconds for one request of an edited engine, which may loop for ever. */
+const TIMEOUT = 4;
+
+interface Candidate extends Edit {
+  suspect: Suspect;
+  path: string;
+}
+
+async function candidatesOf(suspects: readonly Suspect[]): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
+  for (const suspect of suspects) {
+    const [path, language] = [resolve(suspect.file), languageOf(suspect.file)];
+    if (!language) continue;
+    await syntaxReader.load(language);
+    const text = readFileSync(path, "utf8");
+    const edits = syntaxReader.read(language, text, (syntax) => editsOf(syntax, language, text, { withSlips: true }));
+    candidates.push(...edits.filter(({ line }) => line === suspect.line).map((edit) => ({ ...edit, suspect, path })));
+  }
+  return candidates;
+}
+
+export class Fixer {
+  readonly #session: Session;
+  readonly #report: Draft;
+  readonly #folder: string;
+  readonly #deadline: number;
+
+  constructor(session: Session, report: Draft, folder: string, deadline: number) {
+    this.#session = session;
+    this.#report = report;
+    this.#folder = folder;
+    this.#deadline = deadline;
+  }
+
+  /** Whether drawn scripts part the edited engine from the reference: any at all, or with other faults, any that the engine played alike. */
+  async #fuzzFindsMore(
+    reference: LiveEngine,
+    sound: LiveEngine,
+    edited: LiveEngine,
+    hasOtherFaults: boolean,
+  ): Promise<boolean | undefined> {
+    const schema = await schemaToDrawFrom(this.#session, reference);
+    if (!schema) return undefined;
+    const { scenarios } = this.#session.suite;
+    const guide = new Guide([...(schema.ops?.keys() ?? [])], false);
+    const ticks = scenarios.some(({ commands }) => commands.some(({ kind }) => kind === "tick"));
+    const maker = new ScriptMaker(schema, scenarios, guide, { ticks, reloads: false }, new Limits({}, schema));
+    const [before, after] = [sound, edited].map((engine) => new Attempter(this.#session, reference, engine)) as [
+      Attempter,
+      Attempter,
+    ];
+    for (let run = 1; run <= FUZZ_RUNS; run++) {
+      const dice = new Dice(1, run);
+      const attempt = await after.attempt(maker.make(dice));
+      guide.learn(attempt, dice, false);
+      if (!attempt.divergence) continue;
+      const earlier = (await before.attempt(attempt.script)).divergence;
+      // A difference that was there before is another fault's, unless it is in the very field that the edit was to mend.
+      const isOfIt =
+        !hasOtherFaults &&
+        earlier &&
+        JSON.stringify(earlier.finding.differences) !== JSON.stringify(attempt.divergence.finding.differences);
+      if (!earlier || (isOfIt && earlier.finding.at?.move === attempt.divergence.finding.at?.move)) return true;
+    }
+    return false;
+  }
+
+  async #find(fault: Fault, root: Finding, reference: LiveEngine): Promise<Patch> {
+    const [session, { findings, scenarios: results, against }] = [this.#session, this.#report];
+    const engine = session.engine(fault.engine);
+    const own = new Set(fault.findings.map((index) => findings[index]?.scenario));
+    const statusOf = ({ id }: Scenario): string | undefined =>
+      results.find((one) => one.id === id && one.engine === engine.name)?.status;
+    const shortestFirst = session.suite.scenarios.toSorted((a, b) => movesOf(a) - movesOf(b));
+    const others = new Set(
+      findings.filter((one, index) => !one.known && !fault.findings.includes(index)).map(({ scenario }) => scenario),
+    );
+    const mustAgree = [
+      ...shortestFirst.filter(({ id }) => id === root.scenario),
+      ...shortestFirst.filter(({ id }) => own.has(id) && id !== root.scenario && !others.has(id)),
+      ...shortestFirst.filter((scenario) => /pass|known/.test(statusOf(scenario) ?? "")),
+    ];
+    const runner = new MutantRunner(
+      session,
+      await withSourceRoot(engine.pool.spec, session.playing.signal),
+      this.#folder,
+    );
+    runner.timeout = Math.min(runner.timeout, TIMEOUT);
+    const copiedRoot = await runner.withCopy(async ({ copied }) => copied.root.original);
+    const candidates = (await candidatesOf(root.suspects ?? [])).filter(({ path }) => isBelow(copiedRoot, path));
+    let tried = 0;
+    for (const candidate of candidates) {
+      if (tried > 0 && performance.now() > this.#deadline) break;
+      session.progress({
+        kind: "step",
+        doing: "trying edits",
+        done: tried++,
+        total: candidates.length,
+        alsoInPipe: true,
+      });
+      const text = readFileSync(candidate.path, "utf8");
+      const verdict = await runner.withTexts(new Map([[candidate.path, applied(text, candidate)]]), async (edited) => {
+        if (await firstNoticing(session, mustAgree, edited, against === undefined ? undefined : reference))
+          return undefined;
+        return { findsMore: await this.#fuzzFindsMore(reference, engine, edited, others.size > 0) };
+      });
+      if (!verdict || verdict.findsMore) continue;
+      const { suspect, line, column, from, to } = candidate;
+      if (verdict.findsMore === undefined)
+        this.#report.warnings.push(
+          `The patch of ${suspect.file}:${line} was held only to the scenarios. With a schema.json it would be fuzzed too.`,
+        );
+      return { file: suspect.file, line, column, from, to, text: text.split(/\r?\n/)[line - 1] };
+    }
+    throw new NoEvidence(
+      `${count(tried, "edit")} of ${candidates.length} on the suspect lines were tried, and none makes all agree.`,
+    );
+  }
+
+  /** The findings, with a patch for each explained fault that one mends. */
+  async withFixes(referenceOf: (root: Finding) => LiveEngine | undefined): Promise<Finding[]> {
+    const findings = [...this.#report.findings];
+    for (const fault of groupFaults(this.#report)) {
+      const lead = fault.findings[0] as number;
+      const root = findings[lead] as Finding;
+      const reference = root.suspects && !root.value?.source ? referenceOf(root) : undefined;
+      if (!reference) continue;
+      const { found: fix, lack } = await gather(() => this.#find(fault, root, reference));
+      findings[lead] = Object.assign(
+        { ...root },
+        fix ? { fix } : { lacked: [...(root.lacked ?? []), { evidence: "fix", why: lack }] },
+      );
+    }
+    return findings;
+  }
+}
