@@ -120,7 +120,54 @@ describe.skipIf(!hasGodot3())("the GDScript kit on Godot 3", () => {
   });
 });
 
+describe.skipIf(!hasGodot3())("the GDScript starter in a real project", () => {
+  /** The price is right only if both the autoload and a node that the game adds have had their `_ready`. */
+  async function withAutoload() {
+    const project = new Project();
+    await project.ok("init", ".", "--lang", "gdscript");
+    const classes = '[{"base": "Node", "class": "Stall", "language": "GDScript", "path": "res://stall.gd"}]';
+    project.replace("project.godot", "[application]", `_global_script_classes=${classes}\n[application]`);
+    project.write({
+      "project.godot": `${project.read("project.godot")}\n[autoload]\nPrices="*res://prices.gd"\n`,
+      "prices.gd": "extends Node\nvar price = 0\nfunc _ready():\n\tprice = 3\nfunc _process(_dt):\n\tprice = 4\n",
+      "stall.gd": "class_name Stall\nextends Node\nonready var price = Prices.price\n",
+    });
+    const sale = "var stall := Stall.new()\n\t\t\tPrices.add_child(stall)\n\t\t\tstate.coins += stall.price * litres";
+    project.replace("barrel.gd", "state.coins += 3 * litres", sale);
+    return project;
+  }
+
+  test("has its autoloads, its class names and `_ready`, and no frame", async () => {
+    expect((await (await withAutoload()).ok("run")).stdout).toContain("gdscript: 1 passed");
+  });
+
+  // Godot 3's `_init` comes before the root is in the tree, as Godot 4's `_initialize` does.
+  test("has them too when it waits for the root, as the starter for Godot 4 does", async () => {
+    const project = await withAutoload();
+    const start = project
+      .read("godot4/engine.gd")
+      .replace("_initialize", "_init")
+      .replace("is_node_ready", "is_inside_tree")
+      .replace("await root.ready", 'yield(root, "ready")');
+    project.write({ "engine.gd": start });
+    expect((await project.ok("run")).stdout).toContain("gdscript: 1 passed");
+  });
+
+  test("fails with Godot's message when the game does not compile", async () => {
+    const project = await withAutoload();
+    project.replace("barrel.gd", "Prices.", "Costs.");
+    const { code, out } = await project.start(["run"]).done;
+    expect(code).toBe(2);
+    expect(out).toContain(`"Costs" isn't declared`);
+  });
+});
+
 describe("the GDScript kit for Godot 4, which no test runs", () => {
+  test("imports the project before it starts, since class names are not in a fresh checkout", () => {
+    const config = readFileSync(join(ROOT, "adapters/kits/gdscript/godot4/harness.json"), "utf8");
+    expect(config).toContain('"build": "godot --headless --import"');
+  });
+
   const RENAMED: [RegExp, string][] = [
     [/PoolStringArray\((\w+)\)\.join\((".*?")\)/g, "$2.join(PackedStringArray($1))"],
     [/PoolByteArray/g, "PackedByteArray"],

@@ -2,8 +2,8 @@
 extends SceneTree
 
 const Kit = preload("kit.gd")
-const Barrel = preload("barrel.gd")
 
 
 func _initialize() -> void:
-	quit(Kit.serve(Barrel.new()))
+	# Godot compiles this file before autoloads exist, so do not `preload` or name the game's classes.
+	quit(Kit.serve(load("res://barrel.gd").new()))
