@@ -50,6 +50,39 @@ describe.skipIf(!installed)("the C# kit on Mono", () => {
     });
   });
 
+  test("Unity's structs go by their fields, in arguments, views and saves", () => {
+    buildEngine("structs", "test/unity/Structs.cs");
+    build("structs8", "adapters/kits/csharp/Kit.cs", "adapters/kits/csharp/engine.csproj", "test/unity/Structs.cs");
+    const xyz = (x: number | string, y: number, z: number) => ({ x, y, z });
+    const sent = {
+      position: xyz(Math.fround(0.1), 2, 3),
+      path: [xyz("NaN", 0, 0)],
+      target: null,
+      aim: xyz(1, 0, 0),
+      tint: { r: 1, g: 0.5, b: 0, a: 1 },
+      pixel: { r: 1, g: 2, b: 3, a: 255 },
+      cell: { x: 4, y: -5 },
+      area: { xMin: 1, yMin: 2, width: 3, height: 4 },
+      box: { center: xyz(1, 2, 3), extents: xyz(4, 5, 6) },
+      random: { s0: 1, s1: 2, s2: 3, s3: -4 },
+      velocity: xyz(7, 8, 9),
+      space: 1,
+    };
+    const onMono = { argv: ["mono", "structs/bin/mono.exe"], cwd: project.dir };
+    const onDotnet = { argv: [DOTNET, "structs8/bin/engine.dll"], cwd: project.dir };
+    for (const launch of [onMono, onDotnet]) {
+      const { replies } = talkOnStdio(launch, [
+        command("keep", sent),
+        ["checkpoint"],
+        command("keep", { area: { x: 1 } }),
+      ]);
+      expect(replies[1].result?.views, replies[1].error?.message).toEqual({ sent, reloaded: sent });
+      expect(replies[2].error.message).toContain("Rect has no field x; it has xMin, yMin, width, height");
+    }
+    const [, refused] = talkOnStdio(onDotnet, [command("component"), ["checkpoint"]]).replies;
+    expect(refused.error.message).toContain("/views/sent: The field CachedPtr of Component is not public");
+  });
+
   test("numbers are exact both ways", () => {
     buildEngine("echo", "test/unity/Echo.cs");
     const misreadByMono = [7200.946745794457, -479.8383825121293, 4.738481253342428e-6];

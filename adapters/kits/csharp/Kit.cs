@@ -76,9 +76,13 @@ namespace EngineHarness
             MaxDepth = 512,
             NumberHandling =
                 JsonNumberHandling.AllowReadingFromString | JsonNumberHandling.AllowNamedFloatingPointLiterals,
+            Converters =
+            {
+                new UnityStructs(),
 #if !NET
-            Converters = { new NearestDouble() },
+                new NearestDouble(),
 #endif
+            },
         };
 
         internal sealed class Declined : Exception { }
@@ -692,6 +696,59 @@ namespace EngineHarness
                 catch (Exception fault)
                 {
                     return $"unwritable: {fault.Message}";
+                }
+            }
+        }
+
+        /// <summary>
+        /// Reads and writes Unity's structs by their fields, private ones too. Their properties are computed, some
+        /// without end (Vector3.normalized, Color.linear), and a game cannot mark them [JsonIgnore].
+        /// </summary>
+        sealed class UnityStructs : JsonConverterFactory
+        {
+            public override bool CanConvert(Type type) =>
+                type.IsValueType && !type.IsEnum && type.Namespace?.Split('.')[0] is "UnityEngine" or "Unity"
+                && !typeof(IEnumerable).IsAssignableFrom(type)
+                // Reflection sees only the first item of a fixed buffer.
+                && !FieldsOf(type).Any(field => field.IsDefined(typeof(FixedBufferAttribute)));
+
+            public override JsonConverter? CreateConverter(Type type, JsonSerializerOptions options) =>
+                (JsonConverter?)Activator.CreateInstance(typeof(ByFields<>).MakeGenericType(type));
+
+            // Color32 has an int that lies over its four bytes.
+            static IEnumerable<FieldInfo> FieldsOf(Type type) =>
+                type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic)
+                    .Where(field => field.IsPublic || type.FullName != "UnityEngine.Color32");
+
+            sealed class ByFields<T> : JsonConverter<T> where T : struct
+            {
+                readonly Dictionary<string, FieldInfo> fields = FieldsOf(typeof(T))
+                    .ToDictionary(field => JsonNamingPolicy.CamelCase.ConvertName(Exact.BareName(field)));
+
+                public override void Write(Utf8JsonWriter writer, T value, JsonSerializerOptions options)
+                {
+                    object boxed = value;
+                    writer.WriteStartObject();
+                    foreach (var (name, field) in fields)
+                    {
+                        writer.WritePropertyName(name);
+                        JsonSerializer.Serialize(writer, field.GetValue(boxed), options);
+                    }
+                    writer.WriteEndObject();
+                }
+
+                public override T Read(ref Utf8JsonReader reader, Type type, JsonSerializerOptions options)
+                {
+                    if (reader.TokenType != JsonTokenType.StartObject) throw new JsonException();
+                    object boxed = default(T);
+                    foreach (var member in JsonElement.ParseValue(ref reader).EnumerateObject())
+                    {
+                        if (!fields.TryGetValue(member.Name, out var field))
+                            throw new JsonException(
+                                $"{type.Name} has no field {member.Name}; it has {string.Join(", ", fields.Keys)}.");
+                        field.SetValue(boxed, member.Value.Deserialize(field.FieldType, options));
+                    }
+                    return (T)boxed;
                 }
             }
         }
