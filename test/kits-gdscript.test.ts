@@ -170,6 +170,7 @@ describe("the GDScript kit for Godot 4, which no test runs", () => {
 
   const RENAMED: [RegExp, string][] = [
     [/PoolStringArray\((\w+)\)\.join\((".*?")\)/g, "$2.join(PackedStringArray($1))"],
+    [/PoolStringArray/g, "PackedStringArray"],
     [/PoolByteArray/g, "PackedByteArray"],
     [/\bReference\b/g, "RefCounted"],
     [/TYPE_REAL/g, "TYPE_FLOAT"],
@@ -185,12 +186,20 @@ describe("the GDScript kit for Godot 4, which no test runs", () => {
     return body.replace(/\t\tTYPE_\w+: .*\n|\tconst TEXTS.*\n/g, "");
   }
 
-  test.for(["_Decimal", "_Writer", "_Reader", "_Notes", "_Calls", "_Server", "_PlayLog", "_Streams", "Recorder"])(
-    "has the %s that is run on Godot 3, but for renamed types and methods",
-    (name) => {
-      const renamed = RENAMED.reduce((text, [old, now]) => text.replace(old, now), classIn("kit.gd", name));
-      expect(renamed).toContain("func ");
-      expect(classIn("godot4/kit.gd", name)).toBe(renamed);
-    },
-  );
+  test.for([
+    "_Decimal",
+    "_Writer",
+    "_Reader",
+    "_Notes",
+    "_Calls",
+    "_Functions",
+    "_Server",
+    "_PlayLog",
+    "_Streams",
+    "Recorder",
+  ])("has the %s that is run on Godot 3, but for renamed types and methods", (name) => {
+    const renamed = RENAMED.reduce((text, [old, now]) => text.replace(old, now), classIn("kit.gd", name));
+    expect(renamed).toContain("func ");
+    expect(classIn("godot4/kit.gd", name)).toBe(renamed);
+  });
 });

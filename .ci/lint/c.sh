@@ -2,7 +2,8 @@ style="{BasedOnStyle: LLVM, ColumnLimit: 120, PointerAlignment: Left,
   AllowShortIfStatementsOnASingleLine: WithoutElse, AllowShortLoopsOnASingleLine: true}"
 checks="-*,clang-diagnostic-*,bugprone-*,performance-*,-bugprone-easily-swappable-parameters"
 flags=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Iadapters/kits/c)
-sources=(adapters/kits/c/engine.c test/kit-engines/c/{engine,probe}.c bench/recording/c/engine.c)
+sources=(adapters/kits/c/{,functions/}engine.c test/kit-engines/c/{engine,probe}.c
+  test/kit-engines/functions/c/engine.c bench/recording/c/engine.c)
 clang-format --style="$style" --dry-run --Werror adapters/kits/c/kit.h "${sources[@]}"
 clang-tidy --quiet --checks="$checks" --warnings-as-errors="*" --header-filter=kit.h "${sources[@]}" -- \
   -std=c99 "${flags[@]}"

@@ -1,8 +1,8 @@
 # In a copy, because `harness init` would hand out any bin/ or obj/ left in the kit's folder.
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-for engine in adapters/kits/csharp test/kit-engines/csharp bench/recording/csharp; do
-  cp adapters/kits/csharp/* "$copy"
+for engine in adapters/kits/csharp{,/functions} test/kit-engines/{,functions/}csharp bench/recording/csharp; do
+  cp adapters/kits/csharp/*.* "$copy"
   cp "$engine"/*.cs "$copy"
   dotnet format whitespace "$copy" --folder --verify-no-changes
   dotnet build "$copy" --no-incremental --disable-build-servers --verbosity quiet -warnaserror -p:AnalysisMode=Minimum

@@ -1,4 +1,4 @@
-git ls-files -z '*.rs' | grep -zv '^test/kit-engines/' | xargs -0 rustfmt --check --edition 2024
+git ls-files -z '*.rs' | grep -zvE '^(test/kit-engines|adapters/kits/rust/functions)/' | xargs -0 rustfmt --check --edition 2024
 export CARGO_TARGET_DIR="$TOOLS/rust-target"
 cargo clippy --quiet --locked --manifest-path adapters/tower/rust/Cargo.toml -- -D warnings
 
@@ -6,7 +6,7 @@ cargo clippy --quiet --locked --manifest-path adapters/tower/rust/Cargo.toml -- 
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 cp adapters/kits/rust/Cargo.* adapters/kits/rust/kit.rs "$copy"
-for engine in adapters/kits/rust/engine.rs test/kit-engines/rust/engine.rs bench/recording/rust/engine.rs; do
+for engine in adapters/kits/rust/{,functions/}engine.rs test/kit-engines/{,functions/}rust/engine.rs bench/recording/rust/engine.rs; do
   cp "$engine" "$copy"
   cargo fmt --check --manifest-path "$copy/Cargo.toml"
   cargo clippy --quiet --manifest-path "$copy/Cargo.toml" -- -D warnings

@@ -37,7 +37,8 @@ sealed class Structs : Engine
     public override void Command(string op, JsonElement args)
     {
         sent = op == "component" ? new Component() : args.Deserialize<State>(Kit.Json);
-        if (sent is State) reloaded = JsonSerializer.Deserialize<State>(JsonSerializer.Serialize(sent, Kit.Json), Kit.Json);
+        if (sent is State)
+            reloaded = JsonSerializer.Deserialize<State>(JsonSerializer.Serialize(sent, Kit.Json), Kit.Json);
     }
 }
 

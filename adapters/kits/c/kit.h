@@ -160,6 +160,21 @@ typedef struct {
 /// With HARNESS_CONNECT set it answers on that socket, and leaves stdin and stdout alone.
 void kit_serve(const kit_engine* engine);
 
+// ---- Tables of functions
+
+typedef struct {
+  const char* name;
+  size_t argument_count;
+  /// Reads the array `args`, and puts one value in `result`, or members, or nothing for null.
+  kit_status (*call)(const kit_json* args, kit_writer* result);
+} kit_function;
+
+/// Serves a table that ends in a NULL name. A command's op names a function in any case style, and its `args` lists the
+/// arguments. Each call is an item of the view `events`. Any fault, such as a bad read, is the refusal "threw".
+void kit_serve_functions(const kit_function* table);
+/// For a function that works in place. Put each argument in this writer, as it is after the call, with a NULL key.
+kit_writer* kit_args_after(void);
+
 // ---- Recording
 
 /// Wraps an engine, for a game to call in its place, and writes each call to a play log.
@@ -1828,6 +1843,148 @@ void kit_serve(const kit_engine* engine) {
   kit_restart_notes(false);
   free(address.bytes);
   free(token.bytes);
+}
+
+// ---- Tables of functions
+
+typedef struct {
+  const kit_function* table;
+  /// JSON objects, with commas between.
+  kit_buffer events;
+} kit_functions;
+
+/// NULL until the call in progress asks for it.
+static kit_writer* kit_changed_args;
+
+kit_writer* kit_args_after(void) {
+  if (kit_changed_args) return kit_changed_args;
+  kit_changed_args = kit_new_writer();
+  kit_changed_args->root = "/args";
+  kit_begin_array(kit_changed_args, NULL);
+  return kit_changed_args;
+}
+
+static int kit_lower(char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; }
+
+static bool kit_is_same_name(const char* one, const char* other) {
+  for (;; one++, other++) {
+    one += strspn(one, "_-");
+    other += strspn(other, "_-");
+    if (kit_lower(*one) != kit_lower(*other)) return false;
+    if (*one == '\0') return true;
+  }
+}
+
+static const kit_function* kit_find_function(const kit_function* table, const char* op) {
+  const kit_function* found = NULL;
+  size_t count = 0;
+  for (; table->name; table++) {
+    if (strcmp(table->name, op) == 0) return table;
+    if (kit_is_same_name(table->name, op) && count++ == 0) found = table;
+  }
+  if (count == 0) kit_fail("unknown op: %s", op);
+  if (count > 1) kit_fail("%s names several functions; spell it as the table does", op);
+  return count == 1 ? found : NULL;
+}
+
+/// Whether a value that was written stands for one that was sent, however its numbers are spelled.
+static bool kit_is_same_value(const kit_json* sent, const kit_json* written) {
+  if (!sent || !written) return kit_type_of(sent) == KIT_NULL && kit_type_of(written) == KIT_NULL;
+  if (sent->type == KIT_NUMBER && written->type == KIT_NUMBER)
+    return kit_parse_double(sent->text, sent->size) == kit_parse_double(written->text, written->size);
+  const bool is_quoted = sent->type == KIT_NUMBER && kit_is_big_integer(sent->text, sent->size);
+  if ((is_quoted ? KIT_STRING : sent->type) != written->type || sent->size != written->size) return false;
+  if (sent->type != KIT_ARRAY && sent->type != KIT_OBJECT) return memcmp(sent->text, written->text, sent->size) == 0;
+  for (size_t index = 0; index < sent->size; index++) {
+    const kit_json* item = &sent->items[index];
+    const kit_json* other = item->key ? kit_find(written, item->key) : &written->items[index];
+    if (!other || !kit_is_same_value(item, other)) return false;
+  }
+  return true;
+}
+
+/// Calls a function, and gives whether it threw.
+static bool kit_throws(const kit_function* function, const kit_json* args, kit_writer* result) {
+  if (kit_count(args) == function->argument_count)
+    kit_settle(function->name, function->call(args, result));
+  else
+    kit_fail("expected %" PRIu64 " arguments, but got %" PRIu64, (uint64_t)function->argument_count,
+             (uint64_t)kit_count(args));
+  if (kit_verdict == KIT_OK) return false;
+  fprintf(stderr, "%s: %s\n", function->name, kit_reason());
+  kit_verdict = KIT_OK;
+  return true;
+}
+
+static void kit_put_changed_args(kit_writer* event, const kit_json* args) {
+  if (!kit_changed_args) return;
+  kit_end_array(kit_changed_args);
+  kit_json* after = kit_finish(kit_changed_args);
+  kit_changed_args = NULL;
+  if (after && kit_count(after) != kit_count(args)) kit_fail("kit_args_after needs one value for each argument");
+  if (kit_count(after) > 0 && !kit_is_same_value(args, after)) kit_put_json(event, "args", after);
+  kit_free_json(after);
+}
+
+static kit_status kit_functions_command(void* game, const char* op, const kit_json* params) {
+  kit_functions* functions = (kit_functions*)game;
+  const kit_function* function = kit_find_function(functions->table, op);
+  if (!function) return KIT_FAILED;
+  const kit_json* args = kit_find(params, "args");
+  if (kit_type_of(args) != KIT_ARRAY && kit_type_of(args) != KIT_NULL) return kit_fail("args must be a list");
+  kit_writer* event = kit_new_writer();
+  kit_writer* result = kit_new_writer();
+  result->root = "/result";
+  kit_put_string(event, "op", op);
+  const bool threw = kit_throws(function, args, result);
+  if (threw)
+    kit_put_bool(event, "threw", true);
+  else if (result->text.size == 0 && kit_is_sound(result))
+    kit_put_null(event, "result");
+  else if (kit_seal_or_fail(result))
+    kit_put_raw(event, "result", kit_string(&result->text));
+  kit_free_writer(result);
+  kit_put_changed_args(event, args);
+  if (!kit_failed() && kit_seal_or_fail(event)) {
+    if (functions->events.size > 0) kit_append_char(&functions->events, ',');
+    kit_append(&functions->events, event->text.bytes, event->text.size);
+  }
+  kit_free_writer(event);
+  return threw ? kit_refuse("threw") : kit_verdict;
+}
+
+static kit_status kit_functions_new_game(void* game, const kit_json* options) {
+  (void)options;
+  ((kit_functions*)game)->events.size = 0;
+  return KIT_OK;
+}
+
+static kit_status kit_functions_tick(void* game, double dt, const kit_json* input) {
+  (void)game;
+  (void)dt;
+  (void)input;
+  return KIT_OK;
+}
+
+static kit_status kit_functions_checkpoint(void* game, kit_writer* views) {
+  kit_buffer* events = &((kit_functions*)game)->events;
+  if (kit_begin_value(views, "events")) kit_append_format(&views->text, "[%s]", kit_string(events));
+  events->size = 0;
+  return KIT_OK;
+}
+
+void kit_serve_functions(const kit_function* table) {
+  kit_functions functions = {table, {NULL, 0, 0}};
+  kit_engine engine;
+  memset(&engine, 0, sizeof engine);
+  engine.name = "functions-c";
+  engine.game = &functions;
+  engine.new_game = kit_functions_new_game;
+  engine.command = kit_functions_command;
+  engine.tick = kit_functions_tick;
+  engine.checkpoint = kit_functions_checkpoint;
+  kit_serve(&engine);
+  free(functions.events.bytes);
 }
 
 // ---- Recording

@@ -13,6 +13,7 @@
 #include <filesystem>
 #include <forward_list>
 #include <fstream>
+#include <functional>
 #include <iostream>
 #include <limits>
 #include <list>
@@ -974,6 +975,165 @@ inline void serve(Engine& engine, const Info& info) {
   } else {
     detail::serve_socket(engine, info, address, token);
   }
+}
+
+namespace detail {
+
+/// Whether a value was read as it was sent. nlohmann/json would make an int of 1.5, of true, or of one too large.
+inline bool is_faithful(const Json& sent, const Json& read) {
+  if (read.is_number_float()) return sent.is_number();
+  if (sent.is_object() && read.is_object()) {
+    for (const auto& member : sent.items())
+      if (read.contains(member.key()) && !is_faithful(member.value(), read[member.key()])) return false;
+    return true;
+  }
+  if (!sent.is_array() || !read.is_array()) return sent.is_string() ? read.is_string() : sent.dump() == read.dump();
+  if (std::equal(sent.begin(), sent.end(), read.begin(), read.end(), is_faithful)) return true;
+  // A set or a map has an order of its own.
+  const auto texts = [](const Json& items) {
+    std::set<std::string> all;
+    for (const Json& item : items) all.insert(item.dump());
+    return all;
+  };
+  return texts(sent) == texts(read);
+}
+
+template <class Value> Value read_argument(const Json& args, std::size_t index) {
+  const Json& sent = args.at(index);
+  if constexpr (std::is_floating_point_v<Value>) {
+    if (sent == "NaN") return std::numeric_limits<Value>::quiet_NaN();
+    if (sent == "Infinity") return std::numeric_limits<Value>::infinity();
+    if (sent == "-Infinity") return -std::numeric_limits<Value>::infinity();
+    if (sent.is_number()) return sent.get<Value>();
+  } else {
+    auto value = sent.get<Value>();
+    if (is_faithful(sent, Json(value))) return value;
+  }
+  throw std::invalid_argument("argument " + std::to_string(index + 1) + " does not fit its type: " + sent.dump());
+}
+
+template <class Value> Json as_json(const Value& value) { return Json(value); }
+template <class Value> Json as_json(const std::optional<Value>& value) { return value ? Json(*value) : Json(); }
+
+/// Marks the event as a throw if the action throws.
+template <class Action> void attempt(Json& event, const Action& action) {
+  try {
+    action();
+    return;
+  } catch (const std::exception& fault) {
+    std::cerr << fault.what() << '\n';
+  } catch (...) {
+    std::cerr << "an exception that is no std::exception\n";
+  }
+  event["threw"] = true;
+}
+
+/// Only a reference may change what the caller holds, so anything else gets a copy.
+template <class Parameter>
+using Passed = std::conditional_t<std::is_lvalue_reference_v<Parameter>, Parameter, std::decay_t<Parameter>>;
+
+/// Gives a call's event, but for its op.
+template <class Result, class... Parameters, std::size_t... Index>
+Json call(const std::function<Result(Parameters...)>& function, const Json& args, std::index_sequence<Index...>) {
+  Json event = Json::object();
+  std::optional<std::tuple<std::decay_t<Parameters>...>> held;
+  attempt(event, [&] {
+    if (args.size() != sizeof...(Index))
+      throw std::invalid_argument("expected " + std::to_string(sizeof...(Index)) + " arguments, but got " +
+                                  std::to_string(args.size()));
+    held.emplace(read_argument<std::decay_t<Parameters>>(args, Index)...);
+  });
+  if (!held) return event;
+  [[maybe_unused]] auto& values = *held;
+  const auto listed = [&] { return exact(Json::array_t{Json(std::get<Index>(values))...}); };
+  const Json before = listed();
+  attempt(event, [&] {
+    const auto invoke = [&]() -> Result {
+      return function(static_cast<Passed<Parameters>>(std::get<Index>(values))...);
+    };
+    Json result;
+    if constexpr (std::is_void_v<Result>)
+      invoke();
+    else
+      result = as_json(invoke());
+    event["result"] = exact(std::move(result));
+  });
+  if (Json after = listed(); after != before) event["args"] = std::move(after);
+  return event;
+}
+
+template <class Result, class... Parameters>
+std::function<Json(const Json&)> taking_json(std::function<Result(Parameters...)> function) {
+  return [function = std::move(function)](const Json& args) {
+    return call(function, args, std::index_sequence_for<Parameters...>{});
+  };
+}
+
+} // namespace detail
+
+/// A name, and a function or a lambda whose parameters and result have JSON forms. Wrap an overloaded one in a lambda.
+struct Function {
+  std::string name;
+  std::function<Json(const Json&)> call;
+
+  template <class Callable>
+  Function(std::string op, Callable callable)
+      : name(std::move(op)), call(detail::taking_json(std::function(std::move(callable)))) {}
+};
+
+namespace detail {
+
+class Functions : public Engine {
+  std::vector<Function> table;
+  Json::array_t events;
+
+  static std::string plain(const std::string& name) {
+    std::string letters;
+    for (const char letter : name) {
+      if (letter == '_' || letter == '-') continue;
+      letters += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    return letters;
+  }
+
+  const Function& find(const std::string& op) const {
+    std::vector<const Function*> alike;
+    for (const Function& function : table) {
+      if (function.name == op) return function;
+      if (plain(function.name) == plain(op)) alike.push_back(&function);
+    }
+    if (alike.empty()) throw std::invalid_argument("unknown op: " + op);
+    if (alike.size() > 1) throw std::invalid_argument(op + " names several functions; spell it as the table does");
+    return *alike.front();
+  }
+
+public:
+  explicit Functions(std::vector<Function> functions) : table(std::move(functions)) {}
+
+  void new_game(const Json& /*options*/) override { events.clear(); }
+  void tick(double /*dt*/, const Json& /*input*/) override {}
+  Checkpoint checkpoint() override { return {{{"events", std::exchange(events, {})}}}; }
+
+  void command(const std::string& op, const Json& params) override {
+    const Function& function = find(op);
+    const Json args = params.value("args", Json());
+    if (!args.is_array() && !args.is_null()) throw std::invalid_argument("args must be a list");
+    Json event = function.call(args);
+    event["op"] = op;
+    static_cast<void>(written(event)); // Only this finds what cannot be written.
+    events.push_back(std::move(event));
+    if (events.back().contains("threw")) throw Refusal("threw");
+  }
+};
+
+} // namespace detail
+
+/// Serves a table of functions, as in `serve_functions({{"add", add}, {"words", words}})`. A command's op names one in
+/// any case style, and its `args` lists the arguments. Each call is an item of the view `events`.
+/// An exception or a bad argument is the refusal "threw".
+inline void serve_functions(std::vector<Function> table) {
+  detail::Functions engine(std::move(table));
+  serve(engine, {"functions-cpp", "0.0.0"});
 }
 
 } // namespace kit

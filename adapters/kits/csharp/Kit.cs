@@ -250,6 +250,140 @@ namespace EngineHarness
         }
 
         /// <summary>
+        /// Makes an engine of the public static methods of these types. A command's op names one in any case style, and
+        /// its "args" lists the arguments. Each call is an item of the view "events".
+        /// An exception or a bad argument is the refusal "threw".
+        /// </summary>
+        public static Engine Functions(params Type[] types) => new FunctionTable(types);
+
+        sealed class FunctionTable : Engine
+        {
+            static readonly JsonSerializerOptions Strict = new(Json)
+            {
+                NumberHandling = JsonNumberHandling.AllowNamedFloatingPointLiterals,
+                Converters =
+                {
+                    new Reader<byte[]>(json => json.Deserialize<List<byte>>()!.ToArray()),
+                    new Reader<BigInteger>(json => BigInteger.Parse(json.GetRawText(), CultureInfo.InvariantCulture)),
+                },
+            };
+
+            readonly ILookup<string, MethodInfo> methods;
+            List<object> events = new();
+
+            public FunctionTable(Type[] types) => methods = types
+                .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static))
+                .Where(method => !method.IsSpecialName && !method.ContainsGenericParameters)
+                .ToLookup(method => Plain(method.Name));
+
+            public override string Name => "functions-csharp";
+            public override string Version => "0.0.0";
+
+            public override void NewGame(JsonElement options) => events = new();
+            public override void Tick(double dt, JsonElement? input) { }
+            public override Checkpoint Checkpoint() => new(new { events = Interlocked.Exchange(ref events, new()) });
+
+            public override void Command(string op, JsonElement args)
+            {
+                var named = Find(op);
+                var list = Member(args, "args") ?? default;
+                var given = list.ValueKind switch
+                {
+                    JsonValueKind.Array => list.EnumerateArray().ToArray(),
+                    JsonValueKind.Undefined or JsonValueKind.Null => Array.Empty<JsonElement>(),
+                    _ => throw new ArgumentException("args must be a list"),
+                };
+                var item = new Dictionary<string, object?> { ["op"] = op };
+                if (Choose(op, named, given) is { } chosen) Call(chosen.Method, chosen.Values, given.Length, item);
+                else item["threw"] = true;
+                events.Add(new Written { Text = Exact.Text(item) });
+                if (item.ContainsKey("threw")) throw new Refusal("threw");
+            }
+
+            static string Plain(string name) => name.Replace("_", "").Replace("-", "").ToLowerInvariant();
+
+            List<MethodInfo> Find(string op)
+            {
+                var named = methods[Plain(op)].ToList();
+                if (named.Count == 0) throw new ArgumentException($"unknown op: {op}");
+                if (named.Any(method => method.Name == op)) named.RemoveAll(method => method.Name != op);
+                return named;
+            }
+
+            /// <summary>The one overload that takes these arguments, or null if none does.</summary>
+            static (MethodInfo Method, object?[] Values)? Choose(string op, List<MethodInfo> named, JsonElement[] given)
+            {
+                var (fitting, faults) = (new List<(MethodInfo, object?[])>(), new List<Exception>());
+                foreach (var method in named)
+                {
+                    try
+                    {
+                        fitting.Add((method, Read(method.GetParameters(), given)));
+                    }
+                    catch (Exception fault)
+                    {
+                        faults.Add(fault);
+                    }
+                }
+                if (fitting.Count == 1) return fitting[0];
+                if (fitting.Count > 1)
+                    throw new ArgumentException($"{op} names several functions that take these arguments; wrap one");
+                // A type that cannot be read at all is no fault of the arguments.
+                if (faults.Find(fault => fault is NotSupportedException or InvalidOperationException) is { } unreadable)
+                    throw unreadable;
+                foreach (var fault in faults) Console.Error.WriteLine($"{op}: {fault.Message}");
+                return null;
+            }
+
+            static object?[] Read(ParameterInfo[] parameters, JsonElement[] given)
+            {
+                if (given.Length > parameters.Length || parameters.Skip(given.Length).Any(rest => !rest.IsOptional))
+                    throw new ArgumentException($"expected {parameters.Length} arguments, but got {given.Length}");
+                return parameters.Select(parameter => parameter.ParameterType)
+                    .Select(type => type.IsByRef ? type.GetElementType()! : type)
+                    .Select((type, at) => at < given.Length ? given[at].Deserialize(type, Strict) : Type.Missing)
+                    .ToArray();
+            }
+
+            static void Call(MethodInfo method, object?[] values, int count, Dictionary<string, object?> item)
+            {
+                var before = Exact.Text(new { args = values[..count] });
+                try
+                {
+                    item["result"] = Finished(method.Invoke(null, values), method.ReturnType);
+                }
+                catch (Exception fault)
+                {
+                    Console.Error.WriteLine(fault is TargetInvocationException ? fault.InnerException : fault);
+                    item["threw"] = true;
+                }
+                if (Exact.Text(new { args = values[..count] }) != before) item["args"] = values[..count];
+            }
+
+            /// <summary>A task or an iterator has yet to run, and may still throw.</summary>
+            static object? Finished(object? result, Type declared)
+            {
+                if (result is IEnumerable items and IEnumerator) return Items.Listed(items);
+                if (result is not Task task) return result;
+                task.GetAwaiter().GetResult();
+                return declared.GetProperty("Result")?.GetValue(task);
+            }
+
+            sealed class Reader<T> : JsonConverter<T>
+            {
+                readonly Func<JsonElement, T> read;
+
+                public Reader(Func<JsonElement, T> read) => this.read = read;
+
+                public override T Read(ref Utf8JsonReader reader, Type type, JsonSerializerOptions options) =>
+                    read(JsonElement.ParseValue(ref reader));
+
+                public override void Write(Utf8JsonWriter writer, T value, JsonSerializerOptions options) =>
+                    throw new NotSupportedException();
+            }
+        }
+
+        /// <summary>
         /// Wraps an engine, for a game to call in its place, and writes each call to a play log.
         /// It looks at the views after a start and then every so many steps, just before the game's next call; 0 is
         /// never. What that drains from a stream is handed to the game at its own next checkpoint.

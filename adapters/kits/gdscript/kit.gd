@@ -49,6 +49,13 @@ static func serve(engine: Object) -> int:
 	return 0
 
 
+# Makes an engine of the functions in an object's script, but for those that start with `_`.
+# A command's op names one in any case style, and its "args" lists the arguments. Each call is an
+# item of the view "events". A script error, a `fault()` or a bad argument is the refusal "threw".
+static func functions(library: Object) -> Object:
+	return _Functions.new(library)
+
+
 static func accept() -> Dictionary:
 	return {"ok": true}
 
@@ -714,6 +721,117 @@ class _Calls:
 		return Marshalls.base64_to_raw(text) if text != "" else PoolByteArray()
 
 
+# The engine that `functions` makes.
+class _Functions:
+	# The server sets this. A script error in a call is that function's throw, and no fault.
+	var errors: _ScriptErrors
+	var _library: Object
+	# By name, each function's parameters.
+	var _parameters := {}
+	var _events := []
+	var _reader := _Reader.new()
+	var _writer := _Writer.new()
+
+	func _init(library: Object) -> void:
+		_library = library
+		var script: Script = library.get_script()
+		while script != null:
+			for method in script.get_script_method_list():
+				var name := str(method.name)
+				if not (name[0] in "_@" or name in _parameters):
+					_parameters[name] = method.args
+			script = script.get_base_script()
+
+	func about() -> Dictionary:
+		return {"name": "functions-gdscript"}
+
+	func new_game(_options: Dictionary) -> Dictionary:
+		_events = []
+		return {"ok": true}
+
+	func tick(_dt: float, _input) -> Dictionary:
+		return {"ok": true}
+
+	func checkpoint() -> Dictionary:
+		var drained := _events
+		_events = []
+		return {"views": {"events": drained}}
+
+	func command(op: String, params: Dictionary) -> Dictionary:
+		var names := _names_like(op)
+		var args = [] if params.get("args") == null else params.args
+		var problem := errors.take()
+		if names.size() == 0:
+			problem = "unknown op: " + op
+		elif names.size() > 1:
+			problem = op + " names several functions; spell it as the script does"
+		elif not args is Array:
+			problem = "args must be a list"
+		if problem != "":
+			return _Calls.error(FAULT, problem)
+		var before := _writer.write(args)
+		var event := _call(names[0], args)
+		event["op"] = op
+		if _writer.write(args) != before:
+			event["args"] = args
+		var text := _writer.write(event)
+		if text == "":
+			return _Calls.error(FAULT, _writer.problem)
+		# A copy, as the function may go on to change what it gave.
+		_events.append(_reader.read(text))
+		return {"ok": false, "reason": "threw"} if event.has("threw") else {"ok": true}
+
+	func _plain(name: String) -> String:
+		return name.replace("_", "").replace("-", "").to_lower()
+
+	func _names_like(op: String) -> Array:
+		if op in _parameters:
+			return [op]
+		var names := []
+		for name in _parameters:
+			if _plain(name) == _plain(op):
+				names.append(name)
+		return names
+
+	func _threw(name: String, why: String) -> Dictionary:
+		printerr(name + ": " + why)
+		return {"threw": true}
+
+	# Through an Expression, since `callv` does not tell its caller that the arguments were wrong.
+	func _call(name: String, args: Array) -> Dictionary:
+		var inputs := ["library", "method"]
+		var values := [_library, name]
+		var code := "library.call(method"
+		for index in args.size():
+			var value = args[index]
+			var parameters: Array = _parameters[name]
+			var wanted: int = parameters[index].type if index < parameters.size() else TYPE_NIL
+			if wanted == TYPE_REAL and typeof(value) == TYPE_INT:
+				value = value * 1.0  # Godot 3.2's own conversion would round it to 32 bits.
+			elif wanted == TYPE_REAL and value is String:
+				value = {"NaN": NAN, "Infinity": INF, "-Infinity": -INF}.get(value, value)
+			# Godot would make an int of 1.5 or of true.
+			if wanted in [TYPE_BOOL, TYPE_INT, TYPE_REAL, TYPE_STRING] and typeof(value) != wanted:
+				return _threw(name, "argument %d has the wrong type" % (index + 1))
+			inputs.append("argument%d" % index)
+			values.append(value)
+			code += ", " + inputs[-1]
+		var expression := Expression.new()
+		expression.parse(code + ")", PoolStringArray(inputs))
+		var result = expression.execute(values, null, false)
+		if errors.take() != "":  # Godot has logged it.
+			return {"threw": true}
+		if expression.has_execute_failed():
+			return _threw(name, "it does not take these %d arguments" % args.size())
+		return _threw(name, result.error.message) if _is_fault(result) else {"result": result}
+
+	# A function's own result may have a member named "error" too.
+	func _is_fault(result) -> bool:
+		if not (_Calls.failed(result) and result.error is Dictionary):
+			return false
+		return result.hash() == _Calls.error(FAULT, str(result.error.get("message"))).hash()
+
+
 # Turns the text of a request into that of its reply.
 class _Server:
 	const STEPS_BETWEEN_LOOKS = 64
@@ -726,6 +844,8 @@ class _Server:
 	func _init(engine: Object, errors: _ScriptErrors) -> void:
 		_engine = engine
 		_errors = errors
+		if engine is _Functions:
+			engine.set("errors", errors)
 
 	func answer(line: String) -> String:
 		var request = _reader.read(line)

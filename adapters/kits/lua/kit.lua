@@ -927,6 +927,105 @@ function kit.serve(engine)
   end
 end
 
+-- Tables of functions -------------------------------------------------------------------------------------------------
+
+local unpack_list = rawget(table, "unpack") or rawget(_G, "unpack")
+
+--- Not by `lower` alone, which follows the locale.
+local function plain_name(name)
+  return (name:gsub("[_-]", ""):gsub("[A-Z]", function(letter)
+    return char(byte(letter) + 32)
+  end))
+end
+
+local function find_function(functions, op)
+  local alike = {}
+  for name, member in pairs(functions) do
+    if type(name) == "string" and type(member) == "function" and plain_name(name) == plain_name(op) then
+      if name == op then
+        return member
+      end
+      alike[#alike + 1] = member
+    end
+  end
+  if #alike > 1 then
+    error(op .. " names several functions; spell it as the table does", 0)
+  end
+  return alike[1] or error("unknown op: " .. op, 0)
+end
+
+--- Makes one value of all that a function gave. `nil, why` is how Lua returns an error.
+local function one_result(...)
+  local count, results = select("#", ...), { ... }
+  if type(results[1]) == "nil" and type(results[2]) ~= "nil" then
+    error(results[2], 0)
+  end
+  for index = 1, math.max(count, 1) do
+    if type(results[index]) == "nil" then
+      results[index] = kit.null
+    end
+  end
+  return count > 1 and results or results[1]
+end
+
+local function call_with(func, args)
+  local about = debug.getinfo(func, "u") -- Lua 5.1 does not tell of parameters.
+  if about.isvararg == false and #args > about.nparams then
+    error(format("expected %d arguments, but got %d", about.nparams, #args), 0)
+  end
+  local values = {}
+  for index, value in ipairs(args) do
+    if not rawequal(value, kit.null) then
+      values[index] = value
+    end
+  end
+  return one_result(func(unpack_list(values, 1, #args)))
+end
+
+local function log_throw(caught)
+  io.stderr:write(debug.traceback(tostring(caught), 2), "\n")
+end
+
+--- Makes an engine of a table of functions, such as a module. A command's op names one in any case style, and its
+--- `args` lists the arguments. Each call is an item of the view `events`, where several results make a list.
+--- An error, raised or returned as `nil, why`, is the refusal "threw".
+function kit.functions(functions)
+  local engine, events = { name = "functions-lua" }, {}
+
+  function engine.new_game()
+    events = {}
+  end
+
+  function engine.tick() end
+
+  function engine.command(_, op, params)
+    local func, args = find_function(functions, op), params.args
+    if args == nil or rawequal(args, kit.null) then
+      args = {}
+    elseif type(args) ~= "table" or shapes[args] == "object" then
+      error("args must be a list", 0)
+    end
+    local before = encode_at({ "args" }, args)
+    local returned, result = xpcall(function()
+      return call_with(func, args)
+    end, log_throw)
+    local event = returned and { op = op, result = result } or { op = op, threw = true }
+    event.args = encode_at({ "args" }, args) ~= before and args or nil
+    events[#events + 1] = kit.decode(kit.encode(event)) -- A copy, as the function may go on to change what it gave.
+    if not returned then
+      kit.refuse("threw")
+    end
+  end
+
+  function engine.checkpoint()
+    local drained = events
+    events = {}
+    return { views = { events = drained } }
+  end
+
+  return engine
+end
+
 -- Recording ----------------------------------------------------------------------------------------------------------
 
 local NO_SUCH_FILE = 2

@@ -20,6 +20,8 @@ import java.lang.StackWalker.StackFrame;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
@@ -40,6 +42,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -76,7 +79,10 @@ import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueSerializer;
+import tools.jackson.databind.cfg.CoercionAction;
+import tools.jackson.databind.cfg.CoercionInputShape;
 import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.exc.InvalidDefinitionException;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.TypeSerializer;
 import tools.jackson.databind.module.SimpleModule;
@@ -91,6 +97,7 @@ import tools.jackson.databind.ser.jdk.JDKKeySerializers;
 import tools.jackson.databind.ser.std.DelegatingSerializer;
 import tools.jackson.databind.ser.std.ToEmptyObjectSerializer;
 import tools.jackson.databind.type.CollectionType;
+import tools.jackson.databind.type.LogicalType;
 import tools.jackson.databind.type.MapType;
 import tools.jackson.databind.util.RawValue;
 
@@ -357,6 +364,157 @@ public final class Kit {
   private static boolean isOfJdk(Class<?> type) {
     var loader = type.getClassLoader();
     return loader == null || loader == ClassLoader.getPlatformClassLoader();
+  }
+
+  /**
+   * Makes an engine of the public static methods of these classes. A command's op names one in any
+   * case style, and its "args" lists the arguments. Each call is an item of the view "events".
+   * Anything thrown, or a bad argument, is the refusal "threw".
+   */
+  public static Engine functions(Class<?>... classes) {
+    return new Functions(classes);
+  }
+
+  private static final class Functions implements Engine {
+    /** Jackson would otherwise make 1 of "1" or of 1.5, and "1" of 1. */
+    private static final JsonMapper STRICT =
+        Json.PLAIN
+            .rebuild()
+            .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .withCoercionConfig(
+                LogicalType.Textual,
+                text ->
+                    text.setCoercion(CoercionInputShape.Integer, CoercionAction.Fail)
+                        .setCoercion(CoercionInputShape.Float, CoercionAction.Fail)
+                        .setCoercion(CoercionInputShape.Boolean, CoercionAction.Fail))
+            .build();
+
+    private record Call(Method method, Object[] values) {}
+
+    private final Map<String, List<Method>> methods;
+    private final List<JsonNode> events = new ArrayList<>();
+
+    Functions(Class<?>[] classes) {
+      methods =
+          Stream.of(classes)
+              .flatMap(type -> Stream.of(type.getMethods()))
+              .filter(method -> Modifier.isStatic(method.getModifiers()))
+              .filter(method -> !method.getName().equals("main"))
+              .distinct()
+              .collect(Collectors.groupingBy(method -> plain(method.getName())));
+    }
+
+    @Override
+    public String name() {
+      return "functions-java";
+    }
+
+    @Override
+    public void newGame(JsonNode options) {
+      events.clear();
+    }
+
+    @Override
+    public void tick(double dt, JsonNode input) {}
+
+    @Override
+    public Checkpoint checkpoint() {
+      var drained = List.copyOf(events);
+      events.clear();
+      return new Checkpoint(Map.of("events", drained));
+    }
+
+    @Override
+    public void command(String op, JsonNode params) {
+      var named = find(op);
+      var args = params.path("args");
+      if (!args.isArray() && !args.isMissingNode() && !args.isNull()) {
+        throw new IllegalArgumentException("args must be a list");
+      }
+      var event = members("op", op);
+      choose(op, named, args)
+          .ifPresentOrElse(call -> invoke(call, event), () -> event.put("threw", true));
+      // A copy, as the function may go on to change what it gave.
+      events.add(Json.PLAIN.readTree(Json.exact(event)));
+      if (event.containsKey("threw")) {
+        throw new Refusal("threw");
+      }
+    }
+
+    private static String plain(String name) {
+      return name.replace("_", "").replace("-", "").toLowerCase(Locale.ROOT);
+    }
+
+    private List<Method> find(String op) {
+      var alike = methods.get(plain(op));
+      if (alike == null) {
+        throw new IllegalArgumentException("unknown op: " + op);
+      }
+      var exact = alike.stream().filter(method -> method.getName().equals(op)).toList();
+      return exact.isEmpty() ? alike : exact;
+    }
+
+    /** The one overload that takes these arguments, if any does. */
+    private static Optional<Call> choose(String op, List<Method> named, JsonNode args) {
+      var fitting = new ArrayList<Call>();
+      var faults = new ArrayList<RuntimeException>();
+      for (var method : named) {
+        try {
+          fitting.add(new Call(method, read(method, args)));
+        } catch (JacksonException | IllegalArgumentException fault) {
+          faults.add(fault);
+        }
+      }
+      if (fitting.size() > 1) {
+        throw new IllegalArgumentException(
+            op + " names several functions that take these arguments; wrap one");
+      }
+      if (fitting.isEmpty()) {
+        for (var fault : faults) {
+          // A type that cannot be read at all is no fault of the arguments.
+          if (fault instanceof InvalidDefinitionException) {
+            throw fault;
+          }
+          System.err.println(op + ": " + fault.getMessage());
+        }
+      }
+      return fitting.stream().findFirst();
+    }
+
+    private static Object[] read(Method method, JsonNode args) {
+      var types = method.getGenericParameterTypes();
+      if (args.size() != types.length) {
+        throw new IllegalArgumentException(
+            "expected " + types.length + " arguments, but got " + args.size());
+      }
+      var values = new Object[types.length];
+      for (var index = 0; index < types.length; index++) {
+        if (types[index] == byte[].class && args.get(index).isString()) {
+          throw new IllegalArgumentException("expected a list of bytes, but got a string");
+        }
+        values[index] = STRICT.treeToValue(args.get(index), STRICT.constructType(types[index]));
+      }
+      return values;
+    }
+
+    private static void invoke(Call call, Map<String, Object> event) {
+      var args = members("args", call.values());
+      var before = Json.exact(args);
+      try {
+        call.method().trySetAccessible();
+        event.put("result", call.method().invoke(null, call.values()));
+      } catch (InvocationTargetException thrown) {
+        thrown.getCause().printStackTrace();
+        event.put("threw", true);
+      } catch (IllegalAccessException fault) {
+        throw new IllegalStateException(fault);
+      }
+      if (!Json.exact(args).equals(before)) {
+        event.putAll(args);
+      }
+    }
   }
 
   /**
