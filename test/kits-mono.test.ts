@@ -83,6 +83,19 @@ describe.skipIf(!installed)("the C# kit on Mono", () => {
     expect(refused.error.message).toContain("/views/sent: The field CachedPtr of Component is not public");
   });
 
+  test("it serves a table of functions", () => {
+    buildEngine("table", "adapters/kits/csharp/functions/Barrel.cs");
+    const { replies } = talkOnStdio({ argv: ["mono", "table/bin/mono.exe"], cwd: project.dir }, [
+      command("add", { args: [1, 2] }),
+      command("words", { args: [""] }),
+      ["checkpoint"],
+    ]);
+    expect(replies[2].result.views.events).toEqual([
+      { op: "add", result: 3 },
+      { op: "words", threw: true },
+    ]);
+  });
+
   test("numbers are exact both ways", () => {
     buildEngine("echo", "test/unity/Echo.cs");
     const misreadByMono = [7200.946745794457, -479.8383825121293, 4.738481253342428e-6];

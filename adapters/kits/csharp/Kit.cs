@@ -24,6 +24,7 @@ namespace EngineHarness
     using System.Text.Json.Serialization.Metadata;
     using System.Text.RegularExpressions;
     using System.Threading;
+    using System.Threading.Tasks;
 
     /// <summary>Thrown by NewGame, Load, Command or Tick when the game's rules say no.</summary>
     public sealed class Refusal : Exception
