@@ -24,7 +24,7 @@ jobs:
           node-version: 22
       - run: npm ci
       - run: npx --no-install harness run --shard ${{ matrix.shard }}/${{ strategy.job-total }} --report shard-${{ matrix.shard }}.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
@@ -41,19 +41,30 @@ jobs:
         with:
           node-version: 22
       - run: npm ci
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v6
         with:
           pattern: shard-*
           merge-multiple: true
       - run: npx --no-install harness report shard-*.json --report summary.md --report report.html
       - if: ${{ !cancelled() && hashFiles('summary.md') != '' }}
         run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: report
           path: report.html
           overwrite: true
+
+  selftest:
+    if: github.event_name != 'schedule'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: npm ci
+      - run: npx --no-install harness selftest
 
   changes:
     if: github.event_name == 'pull_request'
@@ -69,6 +80,9 @@ jobs:
       - run: npm ci
       - run: npx --no-install harness changes HEAD^1 --report changes.md
       - run: cat changes.md >> "$GITHUB_STEP_SUMMARY"
+      - run: npx --no-install harness audit --engine port --changed HEAD^1 --report audit.md
+      - if: ${{ !cancelled() && hashFiles('audit.md') != '' }}
+        run: cat audit.md >> "$GITHUB_STEP_SUMMARY"
 
   fuzz:
     if: github.event_name == 'schedule'
@@ -89,7 +103,7 @@ jobs:
           --out finds --report summary.md
       - if: ${{ !cancelled() && hashFiles('summary.md') != '' }}
         run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: failure()
         with:
           name: finds-${{ matrix.shard }}

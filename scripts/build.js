@@ -66,7 +66,11 @@ const builds = [
   }),
   buildSync({
     ...withRequire,
-    entryPoints: { terminal: "adapters/terminal/main.ts", "digest-thread": "src/play/digest-thread.ts" },
+    entryPoints: {
+      "await-enter": "src/cli/await-enter.ts",
+      terminal: "adapters/terminal/main.ts",
+      "digest-thread": "src/play/digest-thread.ts",
+    },
   }),
   buildSync({ ...shared, platform: "neutral", entryPoints: { canonical: "src/json/index.ts" } }),
   // By its first line a copy of the kit is known, and left out of suspects.

@@ -1,1 +1,1 @@
-"$TOOLS/actionlint/bin/actionlint" docs/github-actions.yml .github/workflows/*.yml
+"$TOOLS/actionlint/bin/actionlint" docs/*.yml .github/workflows/*.yml

@@ -24,3 +24,8 @@ jobs:
       # Two steps, as PowerShell goes on after a line that fails.
       - run: npm ci
       - run: npm test
+      - run: npm run build:executable
+      - uses: actions/upload-artifact@v6
+        with:
+          name: harness-${{ matrix.os }}
+          path: dist/harness*

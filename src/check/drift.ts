@@ -1,4 +1,5 @@
 import { compareChannel, differingChannels, sameRow, viewsOf } from "../compare/compare-checkpoints.js";
+import { excerpts } from "../compare/difference-list.js";
 import { canonicalJson } from "../json/canonical-json.js";
 import type { Json } from "../json/json.js";
 import { fromPointer, valueAt } from "../json/pointer.js";
@@ -8,7 +9,6 @@ import type { Drift, DriftPoint } from "../model/evidence.js";
 import type { Finding } from "../model/finding.js";
 import type { Checkpoint, Views } from "../model/observation.js";
 import type { Facts } from "../model/report.js";
-import { clip } from "../model/words.js";
 import { lockAsEngine } from "../play/engine.js";
 import { labelsOf, planOf } from "../play/plan.js";
 import { spread } from "../play/plan-edits.js";
@@ -17,11 +17,19 @@ import type { Session } from "../play/session.js";
 import { valuePaths } from "../suite/values-reader.js";
 import { groupFaults } from "./faults.js";
 
-const [MAX_FAULTS, MAX_POINTS, MAX_VALUE_LENGTH] = [5, 200, 60];
+const [MAX_FAULTS, MAX_POINTS, MAX_VALUE_LENGTH] = [12, 200, 60];
 
-export function driftValue(value: Json | undefined): Json | undefined {
-  if (value === undefined || (typeof value !== "object" && typeof value !== "string")) return value;
-  return clip(typeof value === "string" ? value : canonicalJson(value), MAX_VALUE_LENGTH);
+/** Both sides' values at a point. A long one is cut around where it differs from the other. */
+export function driftValues(
+  expected: Json | undefined,
+  actual: Json | undefined,
+): Pick<DriftPoint, "expected" | "actual"> {
+  const isShort = (value: Json | undefined): boolean => typeof value !== "object" && typeof value !== "string";
+  const [a = "", b = ""] = [expected, actual].map((value) =>
+    typeof value === "string" ? value : canonicalJson(value ?? null),
+  );
+  const [wanted, given] = excerpts(a, b, MAX_VALUE_LENGTH);
+  return { expected: isShort(expected) ? expected : wanted, actual: isShort(actual) ? actual : given };
 }
 
 /** The field to follow: one that can be plotted, if there is one. */
@@ -31,10 +39,8 @@ function rootPathOf({ differences = [] }: Finding): string | undefined {
 
 function driftPoint(path: string, expected: Views, actual: Checkpoint, differing: number): DriftPoint {
   const [channel = "", ...below] = fromPointer(path);
-  const [wanted, given] = [expected, actual.values().views].map((views) =>
-    driftValue(valueAt(views.get(channel), below)),
-  );
-  return { label: actual.label, tick: actual.at.tick, expected: wanted, actual: given, differing };
+  const [wanted, given] = [expected, actual.values().views].map((views) => valueAt(views.get(channel), below));
+  return { label: actual.label, tick: actual.at.tick, ...driftValues(wanted, given), differing };
 }
 
 /** Plays a scenario once more, to follow one field over its checkpoints. Nothing, where the expected values are not stored. */

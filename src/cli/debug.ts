@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import type { Argv } from "yargs";
 import { plainText } from "../report/plain-text.js";
 import { writeOutput } from "../report/report-files.js";
+import { shipped } from "../transport/shipped.js";
 import { playing, step, suite, switchFlag, textFlag } from "./flags.js";
 import { EXIT, onScreen, type Surroundings } from "./perform.js";
 import type { Screen } from "./screen.js";
@@ -17,7 +18,7 @@ const launching = {
  * `process.stdin`, a pipe no longer blocks for anyone, and pdb takes that for its end.
  */
 function enter(signal: AbortSignal): Promise<void> {
-  const reader = spawn(process.execPath, ["-e", "fs.readSync(0, Buffer.alloc(1024))"], {
+  const reader = spawn(process.execPath, [shipped("dist/await-enter.js")], {
     stdio: ["inherit", "ignore", "ignore"],
     signal,
   });

@@ -10,12 +10,13 @@ import { compareCommand } from "./compare.js";
 import { debugCommand } from "./debug.js";
 import { diffCommand } from "./diff.js";
 import { explainCommand } from "./explain.js";
+import { switchFlag } from "./flags.js";
 import { fuzzCommand } from "./fuzz.js";
 import { hashCommand } from "./hash.js";
 import { importCommand } from "./import.js";
 import { initCommand } from "./init.js";
 import { guardOutputs, removeOldReports } from "./outputs.js";
-import { EXIT, Interrupted } from "./perform.js";
+import { EXIT, Interrupted, printJson } from "./perform.js";
 import { reportCommand } from "./report.js";
 import { runCommand } from "./run.js";
 import { selftestCommand } from "./selftest.js";
@@ -61,6 +62,7 @@ const cli = yargs()
     "parse-positional-numbers": false,
     "populate--": true,
   })
+  .option("json", switchFlag("json", "Print one short JSON object, and nothing else"))
   .middleware([takeWordsAfterDashes, guardOutputs])
   .demandCommand(1, "Name a command.")
   .recommendCommands()
@@ -83,6 +85,8 @@ try {
   // The system's errors, such as a full disk, say enough in their message. Anything else is a bug, and keeps its stack.
   const expected =
     error instanceof HarnessError || error instanceof Interrupted || (error instanceof Error && "syscall" in error);
-  console.error(plainText(expected ? error.message : `Internal error: ${(error as Error).stack}`));
+  const message = expected ? error.message : `Internal error: ${(error as Error).stack}`;
   process.exitCode = error instanceof Interrupted ? error.exitCode : EXIT.couldNotRun;
+  console.error(plainText(message));
+  if (process.argv.includes("--json")) printJson({ ok: false, exit: process.exitCode, error: message });
 }

@@ -2,6 +2,7 @@ import { constants } from "node:os";
 import { isOpen } from "../model/finding.js";
 import type { Observed } from "../model/options.js";
 import type { Report } from "../model/report.js";
+import { plainText } from "../report/plain-text.js";
 import { portable } from "../report/portable.js";
 import { rendererFor, writeOutput } from "../report/report-files.js";
 import { Screen } from "./screen.js";
@@ -23,9 +24,9 @@ export type Surroundings = Required<Observed> & { signal: AbortSignal };
 /** Gives work a screen and a signal. The first Ctrl-C lets it end its engines and keep its finds; a second does not wait. */
 export async function onScreen(
   work: (surroundings: Surroundings, screen: Screen) => Promise<void>,
-  { leavesCtrlC = false } = {},
+  { leavesCtrlC = false, json = false } = {},
 ): Promise<void> {
-  const screen = new Screen();
+  const screen = new Screen(json);
   const stop = new AbortController();
   let firstAt = Number.POSITIVE_INFINITY;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
@@ -52,13 +53,23 @@ export async function onScreen(
 interface Telling {
   report?: string[];
   suite?: string;
+  json?: boolean;
 }
 
 type Check = (surroundings: Surroundings & { drift: boolean }) => Promise<Report>;
 
+/** Characters that could act on a terminal are written as escapes, which JSON reads back as they were. */
+export const printJson = (value: object): void => console.log(plainText(JSON.stringify(value)));
+
+function exitCodeOf(report: Report, { signal }: Surroundings): number {
+  if (report.refused !== undefined) return EXIT.couldNotRun;
+  if (report.findings.some(isOpen)) return EXIT.findings;
+  return (signal.reason as Interrupted | undefined)?.exitCode ?? (report.ok ? EXIT.agreed : EXIT.findings);
+}
+
 /** Runs a check, prints its report and writes the `--report` files. */
 export async function checkAndTell(
-  { report: reportFiles = [], suite }: Telling,
+  { report: reportFiles = [], suite, json }: Telling,
   check: Check,
   surroundings: Surroundings,
   screen: Screen,
@@ -67,19 +78,16 @@ export async function checkAndTell(
     ...surroundings,
     drift: reportFiles.some((path) => /\.(json|html)$/i.test(path)),
   });
-  screen.print(screen.text.report(report));
+  if (!json) screen.print(screen.text.report(report));
   const saved = reportFiles.length > 0 ? portable(report, suite) : report;
   for (const path of reportFiles) await writeOutput("--report", path, rendererFor(path)(saved));
+  if (json) printJson((await import("../report/brief.js")).briefOf(report, exitCodeOf(report, surroundings)));
   return report;
 }
 
 /** The same, once, and with the exit code set. */
 export function perform(telling: Telling, check: Check): Promise<void> {
   return onScreen(async (surroundings, screen) => {
-    const report = await checkAndTell(telling, check, surroundings, screen);
-    const interrupted = (surroundings.signal.reason as Interrupted | undefined)?.exitCode;
-    if (report.refused !== undefined) process.exitCode = EXIT.couldNotRun;
-    else if (report.findings.some(isOpen)) process.exitCode = EXIT.findings;
-    else process.exitCode = interrupted ?? (report.ok ? EXIT.agreed : EXIT.findings);
-  });
+    process.exitCode = exitCodeOf(await checkAndTell(telling, check, surroundings, screen), surroundings);
+  }, telling);
 }

@@ -16,6 +16,7 @@ export function runCommand(cli: Argv): void {
       if (!args.watch) return perform(args, (surroundings) => run({ ...args, ...surroundings }));
       if (args.recordKnown)
         throw new HarnessError("--record-known with --watch would accept every new difference. Leave one out.");
+      if (args.json) throw new HarnessError("--json prints one object, and --watch runs many times. Leave one out.");
       const { watchAndRun } = await import("../commands/watch.js");
       await onScreen((surroundings, screen) =>
         watchAndRun({ ...args, ...surroundings }, (own) => {

@@ -13,16 +13,26 @@ const MAX_FAIL_LINES = 12;
 
 /** Standard output. A terminal also gets a status that is redrawn in place; a pipe gets only whole plain lines. */
 export class Screen {
-  readonly #out = process.stdout;
-  readonly #live = this.#out.isTTY && process.env.TERM !== "dumb";
-  readonly text = new TerminalText(
-    !process.env.NO_COLOR && (this.#live || !["", "0"].includes(process.env.FORCE_COLOR ?? "")),
-  );
+  readonly #out: NodeJS.WriteStream;
+  readonly #live: boolean;
+  readonly text: TerminalText;
+  readonly #isSilent: boolean;
   #statusLines = 0;
   #failures = 0;
-  #drawnAt = this.#live ? Number.NEGATIVE_INFINITY : performance.now();
+  #drawnAt: number;
   #unwritten = "";
   #flushing: NodeJS.Timeout | undefined;
+
+  /** With `--json`, standard output is the object's alone, and only a terminal is shown the progress. */
+  constructor(isForJson = false) {
+    this.#out = isForJson ? process.stderr : process.stdout;
+    this.#isSilent = isForJson && !this.#out.isTTY;
+    this.#live = this.#out.isTTY && process.env.TERM !== "dumb";
+    this.text = new TerminalText(
+      !process.env.NO_COLOR && (this.#live || !["", "0"].includes(process.env.FORCE_COLOR ?? "")),
+    );
+    this.#drawnAt = this.#live ? Number.NEGATIVE_INFINITY : performance.now();
+  }
 
   #clearStatus(): void {
     if (this.#statusLines > 0) this.#unwritten += `\x1b[${this.#statusLines}F\x1b[J`;
@@ -37,7 +47,7 @@ export class Screen {
 
   flush(): void {
     clearTimeout(this.#flushing);
-    if (this.#unwritten) this.#out.write(this.#unwritten);
+    if (this.#unwritten && !this.#isSilent) this.#out.write(this.#unwritten);
     [this.#flushing, this.#unwritten] = [undefined, ""];
   }
 

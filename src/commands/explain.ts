@@ -76,7 +76,7 @@ async function explainLaws(session: Session, tracer: Tracer, options: ExplainOpt
       Object.assign({ ...finding }, inside, { repro: commandLine(session, ["selftest"], [finding.engine]) }),
     );
   }
-  return { ...report, findings };
+  return { ...report, findings, explained: true };
 }
 
 /** With one engine named and no lock to hold it to, the reference is the expectation, as in `diff`. */
@@ -108,7 +108,12 @@ export function explain(options: ExplainOptions): Promise<Report> {
       const findings = options.fix
         ? await fixer.withFixes((root) => expectationOf(session, report, root).engine.found)
         : explained.findings;
-      return { ...explained, explain: undefined, findings: withNextSteps(session, { ...explained, findings }) };
+      return {
+        ...explained,
+        explain: undefined,
+        explained: true,
+        findings: withNextSteps(session, { ...explained, findings }),
+      };
     }),
   );
 }

@@ -108,6 +108,7 @@ async function summariseScenario({ scenario, was, now }: StoredPair, gate: Gate)
           path,
           kind,
           scenarios: 1,
+          after: earlier?.after ?? index,
           checkpoints: place.checkpoints,
           where: [place],
           refused,
@@ -129,21 +130,33 @@ async function summariseScenario({ scenario, was, now }: StoredPair, gate: Gate)
   };
 }
 
-/** What has moved between two locks, by field pattern. What the gate refuses comes first. */
+/** What has moved between two locks, by field pattern. What the gate refuses comes first, and then what moved first. */
 export async function summarise(pairs: readonly StoredPair[], gate: Gate): Promise<LockSummary> {
   const parts = await inParallel(pairs, 4, (pair) => summariseScenario(pair, gate));
   const joined = new Map<string, FieldChange>();
   for (const field of parts.flatMap(({ fields }) => fields)) {
-    const { scenarios = 0, checkpoints = 0, where = [], refused } = joined.get(`${field.kind} ${field.path}`) ?? {};
+    const {
+      scenarios = 0,
+      checkpoints = 0,
+      where = [],
+      refused,
+      after = Number.POSITIVE_INFINITY,
+    } = joined.get(`${field.kind} ${field.path}`) ?? {};
     joined.set(`${field.kind} ${field.path}`, {
       ...field,
       scenarios: scenarios + 1,
       checkpoints: checkpoints + field.checkpoints,
-      where: [...where, ...field.where].slice(0, MAX_PLACES),
+      after: Math.min(after, field.after ?? 0),
+      where: ((field.after ?? 0) < after ? [...field.where, ...where] : [...where, ...field.where]).slice(
+        0,
+        MAX_PLACES,
+      ),
       refused: refused ?? field.refused,
     });
   }
-  const fields = [...joined.values()].sort((a, b) => Number(!a.refused) - Number(!b.refused) || byText(a.path, b.path));
+  const fields = [...joined.values()].sort(
+    (a, b) => Number(!a.refused) - Number(!b.refused) || (a.after ?? 0) - (b.after ?? 0) || byText(a.path, b.path),
+  );
   return {
     fields: fields.slice(0, MAX_FIELDS),
     omitted: fields.length > MAX_FIELDS ? fields.length - MAX_FIELDS : undefined,

@@ -1,6 +1,6 @@
 // From the pairing of two logs to what an expert would say of it.
 
-import { driftValue } from "../check/drift.js";
+import { driftValues } from "../check/drift.js";
 import { withCauses } from "../check/with-causes.js";
 import { DifferenceList, reportedDifference } from "../compare/difference-list.js";
 import { child, type Json } from "../json/json.js";
@@ -171,8 +171,7 @@ function findingsAt(
   const points = plotted.map((one) => ({
     label: labelOf(one),
     tick: one.rows[0].tick ?? one.rows[1].line,
-    expected: driftValue(valueAt(one.expected, root.path)),
-    actual: driftValue(valueAt(one.actual, root.path)),
+    ...driftValues(valueAt(one.expected, root.path), valueAt(one.actual, root.path)),
     differing: one.differences.length,
   }));
   const drift = { path: toPointer(root.path), points, of: points.length };

@@ -15,6 +15,8 @@ export interface FieldChange {
   kind: "changed" | "added" | "removed" | "unknown";
   scenarios: number;
   checkpoints: number;
+  /** How many checkpoints of a scenario come before the first at which it moved. */
+  after?: number;
   /** For the first scenarios: at how many checkpoints, and the first and the last difference. */
   where: { scenario: string; checkpoints: number; first: DifferenceAt; last: DifferenceAt }[];
   /** With `--only` or `--rename`: set where it is not allowed. */

@@ -166,6 +166,8 @@ export interface SavedReport {
   derived?: string[];
   /** For each engine, the command that looks inside its faults. */
   explain?: Record<string, string>;
+  /** Set by `explain`, whose `command` is the one that it played as. */
+  explained?: true;
   known?: KnownUse[];
   rules?: RuleState[];
   /** Channels and patterns of harness.json that matched nothing. */
@@ -221,14 +223,14 @@ type ReportCase<Command extends CommandName, Optional extends keyof Members> = {
 
 /** What each command finds out. */
 export type Facts =
-  | ReportCase<"run" | "diff", "against" | "known" | "rules" | "unmatched" | "explain">
+  | ReportCase<"run" | "diff", "against" | "known" | "rules" | "unmatched" | "explain" | "explained">
   | ReportCase<"update", "changes" | "summary" | "refused" | "unmatched">
   | ReportCase<"changes", "summary" | "against">
   | ReportCase<"bisect", "bisect">
   | ReportCase<"import", "imported" | "against" | "changes" | "summary" | "refused" | "unmatched" | "viewsCompared">
   | ReportCase<"compare", "logs" | "rows" | "against" | "viewsCompared">
   | ReportCase<"validate", never>
-  | ReportCase<"selftest", "checks">
+  | ReportCase<"selftest", "checks" | "explained">
   | ReportCase<"fuzz" | "shrink", "against" | "campaign" | "written" | "grown" | "viewsCompared">
   | ReportCase<"audit", "audit" | "lines" | "mutants">;
 

@@ -76,6 +76,33 @@ function placeText(finding: SavedFinding): string | undefined {
   return `${source}: ${kind === "view" || kind === "selftest" ? "first differs at " : ""}${stepText(finding)}`;
 }
 
+/** The entry of known.json that would excuse a finding, and as little else as it can. */
+export function excusingEntry({
+  engine,
+  scenario,
+  kind,
+  check,
+  known,
+  differences = [],
+  omitted,
+  label,
+  at,
+}: SavedFinding & { at?: unknown }): object | undefined {
+  const [why, [first, second]] = ["…", differences];
+  if (known || kind === "lock" || kind === "stale-known" || kind === "survivor" || (!at && !check)) return undefined;
+  if (check) return { engine, scenario: "*", kind, check, why };
+  if (kind !== "view") return { engine, scenario, kind, why };
+  if (!first || second || omitted) return { engine, scenario, from: label, why };
+  const values = { expected: first.expected, actual: first.actual };
+  return {
+    engine,
+    scenario,
+    path: first.path,
+    ...(!first.clipped && JSON.stringify(values).length < 80 && values),
+    why,
+  };
+}
+
 export function findingText(
   finding: FindingText["finding"],
   { maxFields = 20, valueLength = 300, later = 0 }: TextLimits & { later?: number } = {},

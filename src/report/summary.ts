@@ -163,12 +163,14 @@ export function summaryLines(report: Report): string[] {
   );
 }
 
-export function title({ command, ok, shard }: Report): string {
-  return `harness ${command}${shard ? ` (shard ${shard.index}/${shard.count})` : ""}: ${ok ? "passed" : "failed"}`;
+export function title({ command, ok, shard, explained }: Report): string {
+  return `harness ${explained ? "explain" : command}${shard ? ` (shard ${shard.index}/${shard.count})` : ""}: ${ok ? "passed" : "failed"}`;
 }
 
 export function resultText({ checkpoints, agreed, comparisons, status }: ScenarioResult): string {
   if (checkpoints === 0) return count(comparisons, "assertion");
+  if (status === "fail" && agreed === checkpoints)
+    return `${count(checkpoints, "checkpoint")} agree, and something between them does not`;
   return status === "pass" ? count(checkpoints, "checkpoint") : `${agreed} of ${checkpoints} agree`;
 }
 

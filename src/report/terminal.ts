@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import type { Inside, Suspect } from "../model/evidence.js";
 import type { Campaign, CheckResult, Report, ScenarioResult } from "../model/report.js";
 import { clip, listSome } from "../model/words.js";
-import { type FindingText, findingText, gridLines } from "./finding-text.js";
+import { excusingEntry, type FindingText, findingText, gridLines } from "./finding-text.js";
 import {
   besideColumns,
   besideText,
@@ -124,10 +124,13 @@ export class TerminalText {
   #story(story: Story, closing: readonly string[]): string[] {
     const heading = `${this.#status(story.known ? "known" : "fail", 0)} ${this.#paint("bold", plainLine(groupTitle(story)))}`;
     const others = othersText(story);
+    const lead = story.texts[0]?.finding;
+    const entry = lead && !lead.needs && !lead.suspects ? excusingEntry(lead) : undefined;
     const body = [
       ...story.texts.flatMap((text) => this.#finding(text)),
       ...this.#inside(story.texts[0]?.finding ?? {}),
       ...(others ? [this.#note("also in", others)] : []),
+      ...(entry ? [this.#paint("dim", plainLine(`to accept it, add to known.json: ${JSON.stringify(entry)}`))] : []),
       ...story.next.filter((command) => !closing.includes(command)).map((command) => this.#next(command)),
     ];
     return ["", heading, ...indent(body)];

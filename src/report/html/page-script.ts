@@ -14,13 +14,18 @@ export function pageScript(): void {
     const rows = all<HTMLTableRowElement>("#grid tbody tr");
     for (const row of rows) {
       const hasName = row.cells[0]?.textContent?.toLowerCase().includes(name?.value.toLowerCase() ?? "");
-      row.hidden =
-        !hasName || (status?.value !== "" && ![...row.cells].some((cell) => cell.dataset.status === status?.value));
+      const statuses = all<HTMLElement>("td", row).map((cell) => cell.dataset.status);
+      // A scenario passes only if it does on every engine.
+      const hasStatus =
+        status?.value === "pass" ? statuses.every((one) => one === "pass") : statuses.includes(status?.value);
+      row.hidden = !hasName || (status?.value !== "" && !hasStatus);
     }
     for (const shown of all(".filters output"))
       shown.textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
   };
   for (const control of [name, status]) control?.addEventListener("input", filter);
+  // After Back, the browser fills the filters in again, and tells nobody.
+  addEventListener("pageshow", () => setTimeout(() => (name?.value || status?.value) && filter()));
 
   const reveal = (id: string): void => {
     const target = document.getElementById(id);
@@ -40,8 +45,12 @@ export function pageScript(): void {
     button.addEventListener("click", async () => {
       // Where the browser denies the clipboard, the command is at least selected.
       getSelection()?.selectAllChildren(command);
-      await navigator.clipboard.writeText(command.textContent ?? "");
-      button.textContent = "Copied";
+      try {
+        await navigator.clipboard.writeText(command.textContent ?? "");
+        button.textContent = "Copied";
+      } catch {
+        button.textContent = "Selected: copy it by key";
+      }
     });
   }
 
@@ -54,22 +63,33 @@ export function pageScript(): void {
   for (const drift of all(".drift")) {
     const slider = all<HTMLInputElement>("input", drift)[0] as HTMLInputElement;
     const rows = all<HTMLTableRowElement>("tbody tr", drift);
-    const show = (): void => {
-      const row = rows[slider.valueAsNumber] as HTMLTableRowElement;
+    let index = 0;
+    const nearest = (x: number): number => {
+      const gaps = rows.map((row) => Math.abs(Number(row.dataset.x) - x));
+      return gaps.indexOf(Math.min(...gaps));
+    };
+    const show = (wanted: number): void => {
+      index = Math.max(0, Math.min(rows.length - 1, wanted));
+      const row = rows[index] as HTMLTableRowElement;
+      slider.value = row.dataset.x ?? "";
       const [label, tick, expected, actual, differing] = [...row.cells].map((cell) => cell.textContent);
       for (const shown of all("output", drift))
         shown.textContent = `${label}, tick ${tick}: expected ${expected}, actual ${actual}; fields that differ: ${differing}`;
       for (const cursor of all(".cursor", drift)) cursor.setAttribute("d", `M${row.dataset.x} 0v100`);
     };
-    slider.addEventListener("input", show);
+    slider.addEventListener("input", () => show(nearest(slider.valueAsNumber)));
+    slider.addEventListener("keydown", (event) => {
+      const by = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
+      if (!by) return;
+      event.preventDefault();
+      show(index + by);
+    });
     for (const plot of all<SVGElement>("svg", drift)) {
       plot.addEventListener("pointermove", ({ clientX }) => {
         const { left, width } = plot.getBoundingClientRect();
-        const gaps = rows.map((row) => Math.abs(Number(row.dataset.x) - (100 * (clientX - left)) / width));
-        slider.valueAsNumber = gaps.indexOf(Math.min(...gaps));
-        show();
+        show(nearest((100 * (clientX - left)) / width));
       });
     }
-    show();
+    show(nearest(slider.valueAsNumber));
   }
 }

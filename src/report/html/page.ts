@@ -10,7 +10,7 @@ import { MISSED_HEADINGS, missedTexts } from "../mutant-text.js";
 import { markupText } from "../plain-text.js";
 import { knownStoriesOf, resultKey, resultsByKey, type Story, storiesOf } from "../stories.js";
 import { CHANGE_WORDS, nothingUnverified, summaryLines, title, unrunLines } from "../summary.js";
-import { codeHtml, eachHtml, listHtml, preHtml, statusHtml, tableHtml } from "./markup.js";
+import { codeHtml, eachHtml, listHtml, preHtml, proseHtml, statusHtml, tableHtml } from "./markup.js";
 import { pageScript } from "./page-script.js";
 import { type StoryLink, scenarioGridHtml } from "./scenario-grid.js";
 import { evidenceHtml, findingHtml, nextHtml, storyHtml } from "./story-card.js";
@@ -30,7 +30,7 @@ function headHtml(report: Report): string {
     warnings.length > 0 && `<a class="warn" href="#warnings">${count(warnings.length, "warning")}</a>`,
   ];
   return `<h1 class="${ok ? "pass" : "fail"}">${markupText(title(report))}</h1>
-${eachHtml([...(report.rows ? [`${report.rows.read}.`] : []), ...summaryLines(report)], (line) => `<p>${markupText(line)}</p>`)}<p>${links.filter(Boolean).join(" · ")}</p>`;
+${eachHtml([...(report.rows ? [`${report.rows.read}.`] : []), ...summaryLines(report)], (line) => `<p>${proseHtml(line)}</p>`)}<p>${links.filter(Boolean).join(" · ")}</p>`;
 }
 
 /** The faults, the known differences, and the grid that links to both. */
@@ -39,6 +39,7 @@ function storyParts(report: Report): string[] {
   const page = {
     against: report.against ?? "the reference",
     results: resultsByKey(report),
+    isOfLogs: report.logs !== undefined,
     rows: new Map(ids.map((id, i) => [id, `s${i}`])),
   };
   const links: StoryLink[] = [];

@@ -15,7 +15,7 @@ import { markupText } from "../plain-text.js";
 import { groupTitle, resultKey, type Story } from "../stories.js";
 import { driftHtml } from "./drift-chart.js";
 import { markedPair } from "./marked-text.js";
-import { codeHtml, eachHtml, preHtml, tableHtml } from "./markup.js";
+import { codeHtml, eachHtml, preHtml, proseHtml, tableHtml } from "./markup.js";
 import { picturesHtml } from "./pictures.js";
 import { stripHtml } from "./strip.js";
 import { transcriptHtml } from "./transcript.js";
@@ -23,12 +23,13 @@ import { transcriptHtml } from "./transcript.js";
 /** What a story needs of the page around it. */
 export interface StoryPage {
   against: string;
+  isOfLogs: boolean;
   results: Map<string, ScenarioResult>;
   /** The anchor of each scenario's row in the grid. */
   rows: Map<string, string>;
 }
 
-const MAX_OTHERS = 300;
+const [MAX_OTHERS, MAX_OTHER_TEXTS] = [300, 5];
 
 function fieldHtml({ path, expected, actual, like }: FieldText): string {
   const [wanted, given] = markedPair(expected, actual);
@@ -53,7 +54,7 @@ export function findingHtml({ finding, heading, place, fields, notes }: FindingT
       ? `<p><b>log:</b> the engine's last output is printed in the terminal, and kept in no report. ${codeHtml(`${repro ?? "harness run"} --trace wire.log`)} writes all of it.</p>`
       : "";
   return `<div class="finding"><h4>${markupText(heading)}</h4>${place ? `<p class="quiet">${codeHtml(place)}</p>` : ""}
-${eachHtml(fields, fieldHtml)}${grid ? mapHtml(grid) : ""}${eachHtml(notes, ({ name, text }) => `<p><b>${name}:</b> ${markupText(text)}</p>`)}${log}</div>`;
+${eachHtml(fields, fieldHtml)}${grid ? mapHtml(grid) : ""}${eachHtml(notes, ({ name, text }) => `<p><b>${name}:</b> ${proseHtml(text)}</p>`)}${log}</div>`;
 }
 
 export const evidenceHtml = ({ name, text, lines }: EvidenceText): string =>
@@ -81,16 +82,18 @@ function insideHtml(inside: Inside): string {
       : "";
   const listed =
     suspects.length > 0 ? `<h4>Suspects</h4><ol class="suspects">${suspects.slice(0, 3).join("\n")}</ol>${rest}` : "";
-  return evidence + listed + eachHtml(lackedLines(inside), (line) => `<p class="quiet">${markupText(line)}</p>`);
+  return evidence + listed + eachHtml(lackedLines(inside), (line) => `<p class="quiet">${proseHtml(line)}</p>`);
 }
 
-const whereText = ({ tick, label, command }: SavedFinding): string => {
+const whereText = ({ tick, label, command, op }: SavedFinding): string => {
   if (tick === undefined) return label === undefined ? "" : `by ${label}`;
-  return command === undefined ? "at the start" : `tick ${tick}`;
+  if (command === undefined) return "at the start";
+  // A game with no clock goes by its turns.
+  return tick === 0 && op !== "tick" ? `command ${command}` : `tick ${tick}`;
 };
 
 /** The line that a story opens from: its field, its cause, its first tick and how many scenarios show it. */
-function summaryHtml({ texts: [lead], fault, others, engine, known }: Story): string {
+function summaryHtml({ texts: [lead], fault, others, engine, known }: Story, isOfLogs: boolean): string {
   const { finding, heading } = lead as FindingText;
   const path = fault?.path ?? finding.differences?.[0]?.path;
   const [suspect] = finding.suspects ?? [];
@@ -98,8 +101,8 @@ function summaryHtml({ texts: [lead], fault, others, engine, known }: Story): st
     finding.cause?.id ?? finding.hints?.map(({ id }) => `partly ${id}`)[0],
     suspect && `suspect ${suspect.file.split("/").at(-1)}:${suspect.line}`,
     whereText(finding),
-    count(others.length + 1, "scenario"),
-    engine,
+    !isOfLogs && count(others.length + 1, "scenario"),
+    !isOfLogs && engine,
   ];
   const what =
     path !== undefined && finding.kind === "view" ? codeHtml(clip(path, 80)) : markupText(clip(heading, 110));
@@ -110,7 +113,7 @@ function summaryHtml({ texts: [lead], fault, others, engine, known }: Story): st
 export function storyHtml(
   story: Story,
   id: string,
-  { against, results, rows }: StoryPage,
+  { against, results, rows, isOfLogs }: StoryPage,
   { open = false, whole = true },
 ): string {
   const [lead, ...rest] = story.texts as [FindingText, ...FindingText[]];
@@ -128,9 +131,29 @@ export function storyHtml(
     story.others.length > MAX_OTHERS
       ? `<p class="quiet">and ${story.others.length - MAX_OTHERS} more, which the grid has</p>`
       : "";
-  return `<details class="story" id="${id}"${open ? " open" : ""}>${summaryHtml(story)}
-<h3>${link(story.scenario)}${markupText(groupTitle(story).slice(story.scenario.length))}</h3>${result ? stripHtml(result) : ""}
-${findingHtml(lead)}${insideHtml(lead.finding)}${eachHtml(story.next, nextHtml)}${driftHtml(lead.finding)}${eachHtml(rest, findingHtml)}
-${whole ? picturesHtml(lead.finding, against, id) + (result ? transcriptHtml(result, against) : "") : '<p class="quiet">Pictures and transcripts are left out here. A run of this scenario alone has them.</p>'}
+  const title = isOfLogs
+    ? markupText(`${against} against ${story.engine}`)
+    : link(story.scenario) + markupText(groupTitle(story).slice(story.scenario.length));
+  const isPlottable = lead.finding.kind === "view" && !story.known && lead.finding.differences?.length;
+  const plotted =
+    driftHtml(lead.finding) ||
+    (isPlottable && !lead.finding.drift
+      ? '<p class="quiet">There is no plot here. A report of this scenario alone has one, if its values are stored.</p>'
+      : "");
+  // Another scenario's text may differ in another way.
+  const otherTexts = story.others.slice(0, MAX_OTHER_TEXTS).flatMap(({ scenario, engine }) => {
+    const other = results.get(resultKey(scenario, engine));
+    return other?.transcript
+      ? `<details><summary>The text of ${markupText(scenario)}</summary>${transcriptHtml(other, against)}</details>`
+      : [];
+  });
+  const media =
+    picturesHtml(lead.finding, against, id) + (result ? transcriptHtml(result, against) : "") + otherTexts.join("");
+  const leftOut =
+    media && '<p class="quiet">Pictures and transcripts are left out here. A run of this scenario alone has them.</p>';
+  return `<details class="story" id="${id}"${open ? " open" : ""}>${summaryHtml(story, isOfLogs)}
+<h3>${title}</h3>${result ? stripHtml(result) : ""}
+${findingHtml(lead)}${insideHtml(lead.finding)}${eachHtml(story.next, nextHtml)}${plotted}${eachHtml(rest, findingHtml)}
+${whole ? media : leftOut}
 ${others.length > 0 ? `<details><summary>Also in ${count(story.others.length, "more scenario")}</summary>${tableHtml(["scenario", "first differs", "at"], others)}${unlisted}</details>` : ""}</details>`;
 }

@@ -13,7 +13,7 @@ body:not(.with-script) .scripted { display: none; }
 table { border-collapse: separate; border-spacing: 0; overflow-wrap: normal; }
 th, td { border-bottom: 1px solid var(--line); padding: .2rem .6rem; text-align: left; vertical-align: top; }
 thead th { position: sticky; top: 0; background: Canvas; border-bottom-width: 2px; } tbody th { font-weight: normal; }
-#grid { width: 100%; } #grid td { min-width: 8.5rem; } #grid tr { scroll-margin-top: 3rem; } tr:target { background: var(--soft); outline: 2px solid var(--expected); outline-offset: -2px; }
+#grid { width: 100%; table-layout: fixed; overflow-wrap: anywhere; } #grid tr { scroll-margin-top: 3rem; } tr:target { background: var(--soft); outline: 2px solid var(--expected); outline-offset: -2px; }
 input, select, button { font: inherit; }
 
 .story, section { border: 1px solid var(--line); border-radius: 6px; padding: .45rem .8rem; margin: .45rem 0; }
@@ -36,15 +36,15 @@ i.differs { background: repeating-linear-gradient(135deg, #e5534b 0 4px, #b62324
 .map td, .map th { border: 0; padding: 0 .25rem; white-space: pre; text-align: center; vertical-align: middle; } .map th { color: var(--quiet); }
 .map .moved { outline: 2px solid var(--fail); outline-offset: -1px; } .map del, .map ins { display: block; text-decoration: none; font-weight: bold; } .map del { color: var(--expected); } .map ins { color: var(--actual); }
 
-.plot { display: grid; grid-template-columns: 4.6rem minmax(0, 1fr); } .scale { display: flex; flex-direction: column; justify-content: space-between; font-size: 12px; }
-.plot svg { width: 100%; height: 8rem; overflow: visible; border-left: 1px solid var(--line); border-bottom: 1px solid var(--line); } .spread svg { height: 3rem; }
+.plot { display: grid; grid-template-columns: 6.5rem minmax(0, 1fr); } .axis { display: flex; justify-content: space-between; margin-left: 6.5rem; font-size: 12px; } .scale { white-space: nowrap; z-index: 1; display: flex; flex-direction: column; justify-content: space-between; font-size: 12px; }
+.plot svg { width: 100%; height: 8rem; overflow: visible; border-left: 1px solid var(--line); border-bottom: 1px solid var(--line); } .spread svg, .gap svg { height: 3rem; }
 .plot path { fill: none; stroke: var(--side, var(--fail)); stroke-width: 2; stroke-linecap: round; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
 .plot .expected { stroke-width: 4; } .plot .first { stroke-width: 1; stroke-dasharray: 4 3; } .plot .cursor { stroke: var(--quiet); stroke-width: 1; }
 .key { margin-left: .7rem; white-space: nowrap; } .key::before { content: ""; display: inline-block; width: 1rem; margin: 0 .3rem .25rem 0; border-top: 3px solid var(--side); } .key.first::before { border-top: 2px dashed var(--fail); }
-.drift input { display: block; width: calc(100% - 4.6rem); margin: .4rem 0 .2rem 4.6rem; } .drift output { display: block; min-height: 1.4em; }
+.drift input { display: block; width: calc(100% - 6.5rem + 16px); margin: .4rem -8px .2rem calc(6.5rem - 8px); } .drift output { display: block; min-height: 1.4em; }
 
 .turn { margin: .4rem 0; } .turn.differing { border-left: 3px solid var(--fail); padding-left: .6rem; }
-.sides { display: flex; flex-wrap: wrap; gap: 0 .8rem; font: 13px ui-monospace, monospace; } .sides > div { flex: 1 1 83ch; min-width: 0; }
+.sides { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr)); gap: 0 .8rem; font: 13px ui-monospace, monospace; } .sides > div { min-width: 0; } .turn pre { white-space: pre-wrap; }
 
 .pictures { margin: .7rem 0; } .pictures label { margin-right: .7rem; white-space: nowrap; }
 .frames { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(16rem, 100%), 24rem)); gap: 0 1rem; } .frames.large { grid-template-columns: 1fr; }
