@@ -21,6 +21,8 @@ export interface Lead extends CodePlace {
 
 export interface ValueEvidence {
   leads: Lead[];
+  /** From 0 to 1: how far the values can be relied on. */
+  closeness: number;
   /** The lines that took values between the last that agreed and the first that differs. */
   between: CodePlace[];
   /** Those whose values all agree with their partners', and those that first ran after the two had parted. */
@@ -72,7 +74,11 @@ function leadsAt(parting: Parting, table: ValueTable): Lead[] {
   return [...lead(site, 1, told(parting)), ...lead(last, V.up as number, "has the last value that agrees")];
 }
 
-export function evidenceOf({ partings, agreeing, unheld }: Pairing, table: ValueTable, failing: number): ValueEvidence {
+export function evidenceOf(
+  { partings, agreeing, unheld, closeness }: Pairing,
+  table: ValueTable,
+  failing: number,
+): ValueEvidence {
   const [first] = partings;
   const begin = table.starts[failing] as number;
   const sitesIn = (from: number, to: number): Set<Site> =>
@@ -107,6 +113,7 @@ export function evidenceOf({ partings, agreeing, unheld }: Pairing, table: Value
           ]
         : []),
     ],
+    closeness,
     between: first ? [...sitesIn(Math.max(begin, first.agreedAt + 1), end)].map(originalPlace) : [],
     agreeing: [...byLine.values()].flatMap((sites) => {
       const made = sites.filter(({ kind }) => kind !== "read" && kind !== "parameter");
@@ -186,7 +193,7 @@ export class FirstValues {
     );
     const paired = evidenceOf(this.#pairing, this.tables[1], step.failing);
     const exact = this.#ofOneSource(fields);
-    this.evidence = exact ? { leads: exact.leads, between: [], agreeing: [], later: [] } : paired;
+    this.evidence = exact ? { leads: exact.leads, closeness: 1, between: [], agreeing: [], later: [] } : paired;
     this.value = exact?.value ?? (shown[0] && this.#difference(shown[0]));
   }
 

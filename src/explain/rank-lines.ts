@@ -51,6 +51,8 @@ interface Reach {
 /** These, and the weights of clues and influences, were set on the tuning half of the generated faults in bench/. */
 export const TUNING = {
   lead: 4,
+  close: 1,
+  direct: 1,
   carries: 0.6,
   between: 2,
   agreeing: 0.4,
@@ -193,6 +195,7 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
   const [between, agreeing, later] = [values?.between, values?.agreeing, values?.later].map(
     (places) => new Set(linesAt(places ?? [], code)),
   );
+  const reliance = (values?.closeness ?? 0) ** TUNING.close;
   const relevances = steps.map((step) => relevanceOf(step, code));
   const ranked = code.lines.flatMap((line): RankedLine[] => {
     const reaches = relevances.map((relevance) => relevance.get(line));
@@ -217,10 +220,10 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
     const score =
       mean((i) => presences[i] as number) ** TUNING.share *
       rarity *
-      (TUNING.floor + relevance + TUNING.lead * (valued?.weight ?? 0)) *
-      (between?.has(line) ? TUNING.between : 1) *
-      (agreeing?.has(line) ? TUNING.agreeing : 1) *
-      (later?.has(line) ? TUNING.later : 1) *
+      (TUNING.floor + relevance + TUNING.lead * reliance * (valued?.weight ?? 0)) *
+      (between?.has(line) ? TUNING.between ** reliance : 1) *
+      (agreeing?.has(line) ? TUNING.agreeing ** reliance : 1) *
+      (later?.has(line) ? TUNING.later ** reliance : 1) *
       roomForMistakes(line) *
       TUNING.astray ** mean((i) => Number(steps[i]?.symptoms.ways?.astray.has(runner) ?? false));
     const here = steps.length > 1 ? `${ranIn} of ${count(steps.length, "failing step")}` : "this step";

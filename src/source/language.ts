@@ -60,6 +60,9 @@ const CHANGING_VERBS =
 /** Matches the names of methods that change a collection in place, as `push` and `Add` do. */
 export const CHANGES = `"^(${CHANGING_VERBS}|${CHANGING_VERBS.replace(/\b\w/g, (first) => first.toUpperCase())})"`;
 
+/** Matches the names of those that reorder it, which no argument tells of. */
+export const REORDERS = '"^(sort|reverse|shuffle|retain|rotate|swap|dedup)"';
+
 /** A slip for each way to take one of these for another. */
 export function mixedUp(...words: string[]): [RegExp, string][] {
   return words.flatMap((from) =>

@@ -42,6 +42,8 @@ export interface Pairing {
   agreeing: Set<Site>;
   /** The time of the port's first value that the reference never holds, from a site whose values it always held before. */
   unheld?: number;
+  /** The share of the port's sites that have a partner: near 1 for a close translation. */
+  closeness: number;
 }
 
 /** Equal values pair two sites once they take this many bits to write down; with a like name, any will do. */
@@ -83,7 +85,7 @@ function nameOf({ kind, sets, reads, calls, function: inside = "" }: Site): stri
   const words = (names: string[]): string => [...new Set(names.map((name) => name.replace(".", "")))].sort().join();
   if (kind === "result") return `result ${plainName(inside)}`;
   if (kind === "test") return `test ${words(reads.filter((name) => !calls.includes(name) && name !== ".length"))}`;
-  return kind === "read" ? `read ${words(reads)}` : `${kind === "parameter" ? kind : "set"} ${words(sets)}`;
+  return kind === "read" ? `read ${words(reads)}` : `${kind === "assignment" ? "set" : kind} ${words(sets)}`;
 }
 
 const isInLikeFunction = (a: Site, b: Site): boolean => plainName(a.function ?? "") === plainName(b.function ?? "");
@@ -152,6 +154,10 @@ class Pairer {
     const [theirs = [], ours = []] = this.#namesakes.map((all) => all.get(this.#fullName(actual)));
     const isOfOneType = a.type[expected.times[0] as number] === b.type[actual.times[0] as number];
     return (isOfOneType || Number(T.anyType) > 0) && theirs.indexOf(expected) === ours.indexOf(actual);
+  }
+
+  get sites(): Site[] {
+    return this.#series[1].map(({ site }) => site);
   }
 
   pairs(): Pair[] {
@@ -241,7 +247,12 @@ function firstUnheld([a, b]: [ValueTable, ValueTable], failing: number): number 
 
 /** The reference's table and the port's have the same segments. Those from `failing` on are of the step that differs. */
 export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pairing {
-  const pairs = new Pairer(tables, failing).pairs();
+  const pairer = new Pairer(tables, failing);
+  const pairs = pairer.pairs();
+  const paired = new Set(pairs.map(({ actual }) => actual.site));
+  const byFunction = indexBy(pairer.sites, (site) => [`${site.path} ${site.function}`]);
+  const shareOf = (sites: readonly Site[] = []): number =>
+    sites.filter((site) => paired.has(site)).length / Math.max(1, sites.length);
   const [a, b] = tables;
   // For each time of the reference, the port's time at the latest value that they shared, and likewise for the port's own.
   const [inPort, agreedAt] = [new Int32Array(a.length + 1).fill(-1), new Int32Array(b.length + 1).fill(-1)];
@@ -275,6 +286,7 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
     const bits = pair.actual.bits + (T.noHistory as number) * bitsIn(b, pair.actual.times, pair.alike);
     const byValues = bits / (bits + 2 * ENOUGH_BITS);
     const trust =
+      shareOf(byFunction.get(`${pair.actual.site.path} ${pair.actual.site.function}`)) ** (T.share as number) *
       (pair.named === 2 ? 1 : isAkin ? 0.5 + byValues / 2 : byValues) *
       (isOneSided && pair.named < 2 ? (isAkin ? 0.8 : (T.oneSided as number)) : 1);
     if (trust < (T.minTrust as number)) return [];
@@ -303,6 +315,7 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
     ),
     partners: new Map(pairs.map(({ expected, actual }) => [actual.site, expected.site])),
     agreeing: new Set(pairs.filter(({ isWhole, alike }) => isWhole && alike > 0).map(({ actual }) => actual.site)),
+    closeness: shareOf(pairer.sites),
     unheld: isCut ? undefined : firstUnheld(tables, failing),
   };
 }

@@ -53,6 +53,8 @@ export const go: Language = {
                  (short_var_declaration left: (_ (_) @into) right: (_) @assigned)
                  (var_declaration (var_spec name: (_) @into value: (_) @assigned))
                  (inc_statement (_) @into @assigned) (dec_statement (_) @into @assigned)] @stored)
+((statement_list (expression_statement (call_expression function: (_) @_verb arguments: (_ . (_) @into)) @assigned) @stored)
+ (#match? @_verb "^(sort[.]|slices[.](Sort|Reverse))"))
 (for_statement [(range_clause left: (_ (identifier) @into))
                 (for_clause initializer: (short_var_declaration left: (_ (identifier) @into)))] body: (_) @round)
 [(if_statement condition: (_) @test) (for_clause condition: (_) @test) (for_statement . (binary_expression) @test)]

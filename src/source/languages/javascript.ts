@@ -1,4 +1,4 @@
-import { CHANGES, FIELD_NAME, type Language, mixedUp, type Tracing } from "../language.js";
+import { CHANGES, FIELD_NAME, type Language, mixedUp, REORDERS, type Tracing } from "../language.js";
 
 const FUNCTION = "[(arrow_function) (function_expression) (generator_function)]";
 
@@ -51,7 +51,11 @@ const tracing: Tracing = {
  (#not-match? @assigned ${KEPT_AS_WRITTEN}))
 ((call_expression function: (member_expression object: (_) @into property: (_) @_verb) arguments: (arguments (expression) @assigned .))
  (#match? @_verb ${CHANGES}))
-(for_in_statement left: (_) @into body: (statement_block) @round)
+((statement_block (expression_statement (call_expression function: (member_expression object: (identifier) @into property: (_) @_verb)) @assigned) @stored)
+ (#match? @_verb ${REORDERS}))
+[(for_in_statement left: (_) @into body: (statement_block) @round)
+ (for_statement initializer: (_ . (variable_declarator name: (identifier) @into)) body: (statement_block) @round)]
+(for_statement increment: (update_expression) @untraced body: (statement_block))
 [(if_statement condition: (_ (expression) @test)) (while_statement condition: (_ (expression) @test))
  (switch_statement value: (_ (expression) @test)) (ternary_expression condition: (_) @test)
  (for_statement condition: (binary_expression) @test)]
@@ -65,7 +69,7 @@ const tracing: Tracing = {
     const step = capture === "assigned" && /^[\w$.#[\]]+(\+\+|--)$/.test(text) ? `,${text.at(-1)}1` : "";
     return capture === "calling" ? undefined : [`$harness.value(${id},(`, `)${step})`];
   },
-  see: (id, plain) => `$harness.value(${id},${plain});`,
+  see: (id, plain) => `;$harness.value(${id},${plain});`,
   at: (id) => `$harness.at(${id});`,
   frame: (id) => [`const $harnessDepth=$harness.enter(${id});try{`, "}finally{$harness.leave($harnessDepth)}"],
   noise: {

@@ -1,4 +1,4 @@
-import { CHANGES, FIELD_NAME, type Language, mixedUp } from "../language.js";
+import { CHANGES, FIELD_NAME, type Language, mixedUp, REORDERS } from "../language.js";
 
 export const python: Language = {
   name: "Python",
@@ -50,6 +50,8 @@ export const python: Language = {
 (parameters (_) @parameter)
 (assignment left: (_) @into right: [(expression) (expression_list)] @assigned)
 (expression_statement (augmented_assignment left: (_) @into right: (_) @assigned)) @stored
+((expression_statement (call function: (attribute object: (_) @into attribute: (_) @_verb) arguments: (argument_list . (keyword_argument)? .)) @assigned) @stored
+ (#match? @_verb ${REORDERS}))
 (named_expression name: (_) @into value: (_) @assigned)
 (pair key: (string) @into value: [(call) (binary_operator) (conditional_expression) (attribute)] @assigned)
 ((call function: (attribute object: (_) @into attribute: (_) @_verb) arguments: (argument_list (expression) @assigned .))

@@ -1,4 +1,4 @@
-import { CHANGES, type Language, mixedUp } from "../language.js";
+import { CHANGES, type Language, mixedUp, REORDERS } from "../language.js";
 
 export const rust: Language = {
   name: "Rust",
@@ -65,6 +65,8 @@ fn harness_mutant() -> u32 {
 (field_initializer field: (_) @into value: [(call_expression) (binary_expression) (if_expression) (type_cast_expression)] @assigned)
 ((call_expression function: (field_expression value: (_) @into field: (_) @_verb) arguments: (_ (_expression) @assigned .))
  (#any-of? @_verb "push" "push_back" "insert"))
+((expression_statement (call_expression function: (field_expression value: (_) @into field: (_) @_verb)) @assigned) @stored
+ (#match? @_verb ${REORDERS}))
 (for_expression pattern: (_) @into body: (_) @round)
 [(if_expression condition: (_expression) @test) (while_expression condition: (_expression) @test)]
 (return_expression (_) @result)
