@@ -75,6 +75,12 @@ const builds = [
     banner: { js: readFileSync("adapters/kits/typescript/kit.ts", "utf8").split("\n")[0] ?? "" },
     entryPoints: { kit: "adapters/kits/typescript/kit.ts" },
   }),
+  // The second is for the hook of `import --calls`, which writes arguments as the adapter reads them.
+  buildSync({
+    ...shared,
+    banner: { js: "// Part of the engine-harness protocol loop." },
+    entryPoints: { functions: "adapters/functions/main.ts", "function-values": "adapters/functions/for-hook.ts" },
+  }),
   buildSync({ ...shared, sourcemap: true, entryPoints: { tower: "adapters/tower/typescript/main.ts" } }),
 ];
 const outputs = new Set(builds.flatMap(({ metafile }) => Object.keys(metafile.outputs)));
