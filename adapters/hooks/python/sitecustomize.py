@@ -29,3 +29,8 @@ if "HARNESS_SITES" in os.environ:
     import harness_trace
 
     harness_trace.install(os.environ["HARNESS_SITES"])
+
+if "HARNESS_CALLS" in os.environ:
+    import harness_calls
+
+    harness_calls.install(os.environ["HARNESS_CALLS"])
