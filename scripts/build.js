@@ -68,6 +68,12 @@ const builds = [
     ...withRequire,
     entryPoints: { terminal: "adapters/terminal/main.ts", "digest-thread": "src/play/digest-thread.ts" },
   }),
+  // ws does without these two native helpers.
+  buildSync({
+    ...withRequire,
+    external: ["bufferutil", "utf-8-validate"],
+    entryPoints: { browser: "adapters/browser/main.ts" },
+  }),
   buildSync({ ...shared, platform: "neutral", entryPoints: { canonical: "src/json/index.ts" } }),
   // By its first line a copy of the kit is known, and left out of suspects.
   buildSync({
