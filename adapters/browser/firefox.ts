@@ -65,6 +65,11 @@ interface Entry {
   stackTrace?: StackTrace;
 }
 
+/** Firefox files its own complaints, such as of a blocked request, as errors too. They have no stack and no class. */
+function isThrown(text: string, stack: StackTrace | undefined): boolean {
+  return Boolean(stack?.callFrames.length) || /^(uncaught exception|\w*Error)\b/.test(text);
+}
+
 export async function startFirefox({ profile, port, start, log, crashed }: Launch): Promise<Browser> {
   const lines = Object.entries(preferences(port)).map((pair) => `user_pref(${JSON.stringify(pair).slice(1, -1)});\n`);
   writeFileSync(join(profile, "user.js"), lines.join(""));
@@ -86,7 +91,8 @@ export async function startFirefox({ profile, port, start, log, crashed }: Launc
   socket.on("error", () => {}).on("message", (data) => remote.receive(String(data)));
 
   remote.on<Entry>("log.entryAdded", ({ type, level, text, args, stackTrace }) => {
-    if (type === "javascript" && level === "error") crashed(`The page threw ${withStack(text, stackTrace)}`);
+    if (type === "javascript" && level === "error" && isThrown(text, stackTrace))
+      crashed(`The page threw ${withStack(text, stackTrace)}`);
     // An error comes with no value, and is only in the text.
     else log(args?.every((arg) => arg.type !== "error") ? args.map(textOf).join(" ") : text);
   });
