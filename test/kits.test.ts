@@ -183,7 +183,9 @@ for (const kit of KITS) {
           { name: "exact", value: ["NaN", "18446744073709551615"] },
           { name: "unwritable", value: expect.stringMatching(/^unwritable: ./) },
         ]);
-        const callers = Array(stacks ? 3 : 0).fill(expect.stringContaining("depth - 1"));
+        const isWhole = language === "typescript";
+        const callers = Array(isWhole ? 6 : stacks ? 3 : 0).fill(expect.stringContaining("depth - 1"));
+        if (isWhole) callers.push(expect.stringContaining("noteAwkwardly(6)"));
         expect(linesAt(notes[0], project.dir)).toEqual([expect.stringContaining('"list"'), ...callers]);
       });
 
