@@ -141,7 +141,7 @@ for (const [language, settings] of Object.entries(SETTINGS)) {
       const commands = [{ op: "echo", args: [2 ** 60 * 1e9] }, { op: "fail" }, { op: "native" }];
       await new Project({
         ...LIBRARY,
-        "harness.json": { engines: { lib: { functions: settings } }, refusalsChangeState: true },
+        "harness.json": { engines: { lib: { functions: settings } } },
         "scenarios/a.json": { start: { newGame: {} }, outcomes: "locked", checkpointEvery: "command", commands },
       }).ok("selftest");
     });

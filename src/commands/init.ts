@@ -32,7 +32,7 @@ function starterFiles(language: string, isOfFunctions: boolean): Map<string, Buf
   if (isOfFunctions)
     files.set(
       "harness.json",
-      Buffer.from(String(files.get("harness.json")).replace(/"schema": "schema.json"/, `"refusalsChangeState": true`)),
+      Buffer.from(String(files.get("harness.json")).replace(/,\s*"schema": "schema.json"/, "")),
     );
   if (language === "browser") files.set("kit.js", readFileSync(shipped("dist/kit.js")));
   return files;

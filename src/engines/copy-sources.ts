@@ -14,6 +14,7 @@ import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } fro
 import type { EngineSpec } from "../model/engine-spec.js";
 import { HarnessError } from "../model/harness-error.js";
 import { isBelow } from "../suite/suite-folder.js";
+import { shipped } from "../transport/shipped.js";
 import { type Copy, inCopy, isEnvironment, redirect, runningInCopy } from "./in-copy.js";
 import { Repository } from "./repository.js";
 
@@ -39,6 +40,8 @@ function topOf({ cwd, command, build = [], revision }: EngineSpec, root: string)
     .filter(
       (word, i) => word.startsWith("..") || (i < command.length - 1 && isAbsolute(word) && isBelow(dirname(cwd), word)),
     )
+    // Our own adapters run from where they are.
+    .filter((word) => ![shipped("adapters"), shipped("dist")].some((ours) => isBelow(ours, resolve(cwd, word))))
     .map((word) => dirname(resolve(cwd, word)));
   const repository = Repository.around(cwd);
   let top = typeof repository === "string" ? cwd : repository.top;

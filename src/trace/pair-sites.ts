@@ -189,7 +189,7 @@ export const T: Record<string, number> = {
   oneSided: 0.5,
   noHistory: 0.5,
   unnamed: 0.3,
-  shift: 1,
+  share: 1,
 };
 
 /** The names of the functions through which a value was asked for, without that of its own. */

@@ -43,7 +43,9 @@ export async function playBaseline(
 ): Promise<Baseline> {
   const baseline: Baseline = { scenario, failures: [], refusals: [], moves: 0, digests: new Map(), streamed: false };
   const { failures } = await playAlone(engine, lawPlan(scenario), (seen) => {
-    if (seen.kind === "outcome" && !seen.outcome.ok && seen.at.command >= 0) baseline.refusals.push(seen.at.move);
+    // A function that throws leaves an event, and that is the contract.
+    if (seen.kind === "outcome" && !seen.outcome.ok && seen.outcome.reason !== "threw" && seen.at.command >= 0)
+      baseline.refusals.push(seen.at.move);
     if (seen.kind !== "checkpoint") return;
     baseline.moves = seen.at.move;
     if (numbers?.wantsMore) numbers.add([...seen.values().raw.values()]);
