@@ -17,8 +17,8 @@ export interface PlayOptions extends ProcessOptions, ViewOptions {
   oneAtATime?: boolean;
   /** After an error, let the process exit by itself. Only then does it write its line counts. */
   mustExit?: boolean;
-  /** Is waited for before each step is sent. */
-  beforeStep?: (step: Step) => Promise<void> | undefined;
+  /** Is waited for before each step is sent, and with no step before a process is let go. */
+  beforeStep?: (step?: Step) => Promise<void> | undefined;
 }
 
 function faultFailure(fault: EngineFault, step: Step, request = requestName(step)): Failure {
@@ -123,7 +123,10 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
             yield observation;
             continue;
           }
-          if (options.mustExit && observation.answered) await client.connection.close(pool.spec.exitGraceMs);
+          if (options.mustExit && observation.answered) {
+            await options.beforeStep?.();
+            await client.connection.close(pool.spec.exitGraceMs);
+          }
           if (reply instanceof EngineFault) observation.log = await client.connection.lastWords();
           yield observation;
           return;
@@ -131,6 +134,7 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
       }
     } finally {
       await pipeline.abandon();
+      await options.beforeStep?.();
       await pool.release(client);
     }
   }

@@ -34,6 +34,8 @@ const DEPTH = { frame: 0, opening: 1, statement: 2, expression: 3 };
 const keyOf = ({ plain, isName }: Word): string => (isName ? plain : `.${plain}`);
 const isWithin = (node: Node, around: Node): boolean =>
   around.startIndex <= node.startIndex && node.endIndex <= around.endIndex;
+const hasParameters = (node: Node): boolean =>
+  node.childForFieldName("parameters") !== null && !node.type.endsWith("declarator");
 const shown = (node: Node): string => clip(node.text.replace(/\s+/g, " "), 60);
 
 export interface Instrumenting {
@@ -153,7 +155,9 @@ class Instrumenter {
 
   #wrap(kind: SiteKind, capture: string, node: Node, into?: Node, type?: string): boolean {
     if (!this.#tracing.wrap(0, capture, type)) return false;
-    const id = this.#site(kind, node, shown(into ?? node), into && this.#outline.targetsIn(into));
+    // Where a whole assignment is wrapped, its target is not read.
+    const right = node.child(1)?.type === "=" ? node.childForFieldName("right") : null;
+    const id = this.#site(kind, node, shown(into ?? node), into && this.#outline.targetsIn(into), [right ?? node]);
     if (id !== undefined) this.#insert(node, this.#tracing.wrap(id, capture, type), DEPTH.expression);
     return true;
   }
@@ -197,8 +201,13 @@ class Instrumenter {
   /** The type that a function declares for one of the results of a `return`. */
   #typeOf(result: Node): string | undefined {
     let owner = result.parent;
-    while (owner && !owner.childForFieldName("parameters")) owner = owner.parent;
-    const declared = owner?.childForFieldName("result");
+    const isFunction = (node: Node): boolean =>
+      hasParameters(node) || this.frames.has(node.id) || this.#functions.has(node.id);
+    while (owner && !isFunction(owner)) owner = owner.parent;
+    const declared =
+      owner?.childForFieldName("result") ?? owner?.childForFieldName("returns") ?? owner?.childForFieldName("type");
+    // In C, a star or an ampersand belongs to the name.
+    if (/^[*&]/.test(owner?.childForFieldName("declarator")?.text ?? "")) return undefined;
     const types =
       declared?.type === "parameter_list"
         ? declared.namedChildren.flatMap((one) =>
@@ -214,7 +223,7 @@ class Instrumenter {
     const { parameter, assigned, into, stored, round, iterated, test, result, read, calling, pinnable } = match;
     if (parameter) {
       let owner = parameter.parent;
-      while (owner && !owner.childForFieldName("parameters") && !bodies.has(owner.id)) owner = owner.parent;
+      while (owner && !hasParameters(owner) && !bodies.has(owner.id)) owner = owner.parent;
       const body = owner && bodies.get(owner.id);
       if (body) this.#seeAtStart("parameter", parameter, body, []);
     }

@@ -2,8 +2,8 @@ import type { CodePlace } from "./places.js";
 
 /** The places that a failed build or start complains of, each once. Their paths may be relative to any folder. */
 export function placesInBuildLog(log: string): CodePlace[] {
-  const errors = log.replace(/^warning\b[\s\S]*?\n\s*\n/gm, "");
-  const places = Array.from(errors.matchAll(/([^\s"'(:]+\.\w+)(?:", line |[:(])(\d+)/g), ([, path = "", line]) => ({
+  const errors = log.replace(/^warning\b[\s\S]*?\n\s*\n/gm, "").replace(/^.*(: warning\b|\[WARNING\]).*$/gm, "");
+  const places = Array.from(errors.matchAll(/([^\s"'(:]+\.\w+)(?:", line |:\[|[:(])(\d+)/g), ([, path = "", line]) => ({
     path: path.replace(/^(\.+[\\/])+/, ""),
     line: Number(line),
   }));

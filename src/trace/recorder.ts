@@ -76,7 +76,7 @@ export class Recorder {
       (move) => move > 0,
     );
     const stepped = edited(engine, (plan) => insertAt(plan, singleTicks, () => []));
-    const beforeStep = (step: Step): Promise<void> | undefined => this.#before(step);
+    const beforeStep = (step?: Step): Promise<void> | undefined => this.#before(step);
     this.engine = {
       ...engine,
       play: (plan, options) =>
@@ -104,11 +104,16 @@ export class Recorder {
     writeFileSync(join(this.#folder, "control"), `${this.#mark++} ${isOn ? bytes : 0}`);
   }
 
-  #before(step: Step): Promise<void> | undefined {
+  #isRecorded(step: Step): boolean {
     const [{ move }, { from, to, withoutStart }] = [step.at, this.#window];
-    const isOn = isAside(step)
+    return isAside(step)
       ? step.kind !== "noise" && this.#mark < 2000 && this.bytes < MAX_ASIDE_BYTES
       : (move > from && move <= to) || (move === 0 && !withoutStart);
+  }
+
+  /** With no step the process is about to end, and what it runs then belongs to none. */
+  #before(step: Step | undefined): Promise<void> | undefined {
+    const isOn = step !== undefined && this.#isRecorded(step);
     if (!isOn && !this.#isOn) return undefined;
     this.#control(step, isOn);
     return sleep(PAUSE_MS);

@@ -1,5 +1,5 @@
 // Gives a traced copy its runtime from adapters/hooks/, in the way of its language.
-import { appendFileSync, chmodSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CopiedEngine } from "../engines/copy-sources.js";
 import type { EngineSpec } from "../model/engine-spec.js";
@@ -96,6 +96,50 @@ function rust({ spec, root, paths, folder }: Installing): Runtime | undefined {
   };
 }
 
+function native(): Runtime {
+  const included = (name: string): string =>
+    `#include "${shipped(`adapters/hooks/c/${name}`).replaceAll("\\", "/")}"\n`;
+  return {
+    spec: {},
+    finish: (text, path) =>
+      `${included("trace.h")}#line 1\n${text.replace(/^\uFEFF/, "")}\n\n${/\.c\w*$/.test(path) ? included("writer.h") : ""}`,
+    pins: {},
+  };
+}
+
+function csharp({ root, files, spec }: Installing): Runtime | undefined {
+  const near = [
+    ...files.map((name) => join(root.copy, name)),
+    ...readdirSync(spec.cwd).map((name) => join(spec.cwd, name)),
+  ];
+  const all = new Set(near.filter((path) => path.endsWith(".csproj")));
+  const source = shipped("adapters/hooks/csharp/Trace.cs").replace(
+    /[^\w/\\:. -]/gu,
+    (sign) => `&#${sign.codePointAt(0)};`,
+  );
+  const added = `<PropertyGroup><TreatWarningsAsErrors>false</TreatWarningsAsErrors><WarningsAsErrors /></PropertyGroup>
+<ItemGroup><Compile Include="${source}" /></ItemGroup>`;
+  for (const project of all)
+    writeFileSync(
+      project,
+      readFileSync(project, "utf8").replace(/<\/Project>\s*$/, (end) => added + end),
+    );
+  return all.size > 0 ? { spec: {}, pins: {} } : undefined;
+}
+
+function java({ spec, paths }: Installing): Runtime {
+  const rootOf = (path: string): string => {
+    const levels = /^\s*package\s+([\w.]+)/m.exec(readFileSync(path, "utf8"))?.[1]?.split(".") ?? [];
+    return join(dirname(path), ...levels.map(() => ".."));
+  };
+  const copies = [...new Set(paths.map(rootOf))].map((root) => join(root, "harnesstrace/Trace.java"));
+  for (const copy of copies) cpSync(shipped("adapters/hooks/java/Trace.java"), copy);
+  // Maven and Gradle find it there. A `javac` that is given a list of files reads this variable.
+  const options = `${inherited(spec, "JDK_JAVAC_OPTIONS")} ${JSON.stringify(copies[0])}`;
+  const env = /\bjavac\b/.test(String(spec.build)) ? { ...spec.env, JDK_JAVAC_OPTIONS: options } : spec.env;
+  return { spec: { env }, pins: { clock: {} } };
+}
+
 /** By the name of the language. Each gives nothing where the sources are not built in a way that it knows. */
 export const RUNTIMES: Record<string, (copy: Installing) => Runtime | undefined> = {
   JavaScript: node,
@@ -103,4 +147,8 @@ export const RUNTIMES: Record<string, (copy: Installing) => Runtime | undefined>
   Python: python,
   Go: go,
   Rust: rust,
+  C: native,
+  "C++": native,
+  "C#": csharp,
+  Java: java,
 };

@@ -24,7 +24,8 @@ const [TIMEOUT_FACTOR, EXIT_GRACE_MS] = [10, 10_000];
 /** A larger file is data, or was generated. */
 const MAX_FILE_BYTES = 2_000_000;
 const MAX_BUILDS = 12;
-const NOT_PLAYED = /(^|[\\/])(\.[^\\/]+|node_modules|target|benches)[\\/]|(^|[\\/])build\.rs$|\.d\.[cm]?ts$|\.min\.js$/;
+const NOT_PLAYED =
+  /(^|[\\/])(\.[^\\/]+|node_modules|target|benches|obj|CMakeFiles)[\\/]|(^|[\\/])build\.rs$|\.d\.[cm]?ts$|\.min\.js$/;
 
 /** A copy of an engine that records its values. */
 export interface TracedEngine {

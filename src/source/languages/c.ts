@@ -1,4 +1,4 @@
-import { CHANGES, type Language } from "../language.js";
+import { CHANGES, type Language, mixedUp, type Tracing } from "../language.js";
 
 const DECLARATOR = "(function_declarator declarator: (_) @defines)";
 
@@ -23,7 +23,65 @@ const outline = (declarators: string): string => `
 (subscript_expression . (_) . (_) @index)
 [(binary_expression) (unary_expression) (conditional_expression) (update_expression) (number_literal) "+=" "-=" "*=" "/="] @computes`;
 
-export const c: Language = { name: "C", files: /\.c$/, grammar: "c", outline: outline("") };
+const NAMED = "[(identifier) @parameter (pointer_declarator declarator: (identifier) @parameter)]";
+const asStatement = (statement: string): string => `[(compound_statement ${statement}) (case_statement ${statement})]`;
+/** The types of results that are shown. Others may not be copied. */
+const SCALAR =
+  /^((unsigned|signed|int|long|short|char|float|double|_?[bB]ool) ?)+$|^(std::)?(\w+_t|string)$|^[uisf]\d+$/;
+
+const tracing = (sites: string): Tracing => ({
+  programs: /\b(cmake|gcc|cc|clang)\b|\+\+/,
+  sites: `
+(function_definition body: (compound_statement) @frame)
+(function_definition declarator: [(function_declarator parameters: (_ (parameter_declaration declarator: ${NAMED})))
+                                  (_ (function_declarator parameters: (_ (parameter_declaration declarator: ${NAMED}))))])
+(expression_statement (assignment_expression left: (_) @into) @assigned)
+${asStatement("(expression_statement (update_expression argument: (_) @into) @assigned) @stored")}
+${asStatement("(declaration declarator: (init_declarator declarator: (identifier) @into value: (_) @assigned)) @stored")}
+(for_statement initializer: (declaration declarator: (init_declarator declarator: (identifier) @into)) body: (compound_statement) @round)
+[(for_statement condition: (binary_expression) @test) (conditional_expression condition: (binary_expression) @test)]
+(return_statement (expression) @result)
+${asStatement("[(expression_statement) (declaration) (return_statement) (if_statement) (for_statement) (while_statement) (switch_statement)] @calling")}
+((declaration (storage_class_specifier)) @untraced)
+[(enum_specifier) (array_declarator) (bitfield_clause) (ERROR)] @untraced
+(case_statement value: (_) @untraced)
+${sites}`,
+  plain: /^(?!.*(\+\+|--))\w+((\.|->)\w+|\[[\w.>+* -]+\])*$/,
+  wrap(id, capture, detail = "") {
+    if (capture === "test") return [`HARNESS_TEST(${id},`, ")"];
+    if (capture === "result") return SCALAR.test(detail) ? [`HARNESS_RESULT(${id},${detail},`, ")"] : undefined;
+    return capture === "assigned" ? [`HARNESS_VALUE(${id},`, ")"] : undefined;
+  },
+  see: (id, plain) => `HARNESS_SEE(${id},${plain});`,
+  at: (id) => `harness_at(${id});`,
+  frame: (id) => [`HARNESS_FRAME(${id})`, ""],
+  noise: {
+    clock: /\b(time|clock|clock_gettime|gettimeofday|SDL_GetTicks)\(|_clock::now\(/,
+    random: /\brandom_device\b|\b(arc4random|getrandom)\(/,
+    address: /%p|\bu?intptr_t\b/,
+    environment: /\b(getenv|getpid|gethostname)\(/,
+    file: /\b(fopen|fread|readdir)\(|\bifstream\b|\bdirectory_iterator\b/,
+  },
+});
+
+const slips: Language["slips"] = {
+  operations: [
+    ["%", "((A % B + B) % B)"],
+    ["/", "((A - (A % B + B) % B) / B)"],
+  ],
+  calls: [...mixedUp("floor", "trunc", "round", "rint", "ceil"), ...mixedUp("sort", "stable_sort")],
+};
+
+export const c: Language = {
+  name: "C",
+  files: /\.c$/,
+  grammar: "c",
+  outline: outline(""),
+  slips,
+  tracing: tracing(
+    "[(if_statement condition: (_ (expression) @test)) (while_statement condition: (_ (expression) @test))]",
+  ),
+};
 
 export const cpp: Language = {
   name: "C++",
@@ -38,4 +96,16 @@ export const cpp: Language = {
 (call_expression function: [(qualified_identifier name: (identifier) @call) (template_function name: (_) @call)])
 (raw_string_literal) @string
 [(field_initializer (field_identifier) @target) (field_declaration declarator: (_) @target default_value: (_))]`,
+  slips,
+  tracing: tracing(`
+(lambda_expression body: (_) @frame)
+(function_definition declarator: (function_declarator parameters: (_ (parameter_declaration declarator: (reference_declarator (identifier) @parameter)))))
+(for_range_loop declarator: [(identifier) @into (reference_declarator (identifier) @into)] body: (compound_statement) @round)
+((call_expression function: (field_expression argument: (_) @into field: (_) @_verb)
+                  arguments: (_ [(identifier) (binary_expression) (call_expression)] @assigned .))
+ (#any-of? @_verb "push_back" "push"))
+[(if_statement condition: (_ value: (expression) @test)) (while_statement condition: (_ value: (expression) @test))]
+(if_statement "constexpr" condition: (_) @untraced)
+((_ (type_qualifier) @_kind) @untraced (#match? @_kind "^const(expr|eval|init)"))
+[(template_argument_list) (template_parameter_list) (static_assert_declaration) (decltype) (parameter_declaration (abstract_array_declarator))] @untraced`),
 };
