@@ -5,9 +5,8 @@ import { lockFinding } from "../judge/lock-findings.js";
 import { skipped, unplayed, type Verdict, verdictOf } from "../judge/verdict.js";
 import { ruleOf } from "../model/channel-rules.js";
 import { type Finding, isOpen } from "../model/finding.js";
-import { indexBy } from "../model/index-by.js";
-import type { KnownEntry, ScenarioResult } from "../model/report.js";
-import type { Command, Scenario } from "../model/scenario.js";
+import type { KnownEntry } from "../model/report.js";
+import type { Scenario } from "../model/scenario.js";
 import { partlyExcused, sumOf } from "../model/tally.js";
 import { commandLine } from "../play/command-line.js";
 import { type LiveEngine, lockAsEngine, missingFeatures } from "../play/engine.js";
@@ -20,6 +19,7 @@ import type { LockEntry } from "../suite/lock.js";
 import { StoredReplies } from "../suite/reply-digests.js";
 import { valuePaths } from "../suite/values-reader.js";
 import { findSteps } from "./find-steps.js";
+import { atItsCall, callsByFunction, isOfCalls } from "./library-calls.js";
 import { withCauses } from "./with-causes.js";
 
 /** The engines of one pass over a suite. With no `expected`, the expectation is the lock. */
@@ -51,21 +51,6 @@ function knownRepliesOf(
   if (expected) return new KnownReplies();
   const stored = pinned && StoredReplies.read(suite, scenario, pinned.rows, viewing.matched);
   return stored && new KnownReplies(stored);
-}
-
-/** In a suite of functions, the checkpoint after the start is that of the first call. */
-function callsByFunction(
-  { suite }: Session,
-  scenario: Scenario,
-  { channels = {} }: ScenarioResult,
-): ScenarioResult["functions"] {
-  const isOfCalls = scenario.checkpointEvery === "command" && scenario.commands.every(({ kind }) => kind === "engine");
-  const marks = Object.values(channels);
-  if (!isOfCalls || marks.length === 0 || ![...suite.config.engines.values()].some(({ functions }) => functions))
-    return undefined;
-  const calls = indexBy(scenario.commands.entries(), ([, command]) => (command.kind === "engine" ? [command.op] : []));
-  const agrees = ([index]: [number, Command]): boolean => marks.every((own) => /[=~]/.test(own[index + 1] ?? ""));
-  return Object.fromEntries(Array.from(calls, ([op, own]) => [op, [own.filter(agrees).length, own.length]]));
 }
 
 /** What known.json and the lock left undecided in a scenario. */
@@ -153,14 +138,17 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
     stepped.findings,
     entries.filter(({ kind }) => kind === "flaky"),
   );
-  const findings = withCauses(flaky.findings).map((finding) => withRepro(session, checked, finding));
+  const hasCalls = isOfCalls(session.suite, scenario);
+  const findings = withCauses(flaky.findings).map((finding) =>
+    withRepro(session, checked, hasCalls ? atItsCall(scenario, finding) : finding),
+  );
 
   const verdict = verdictOf(judgement, findings);
   const remarks = knownRemarks(session, judgement, [...excused.excusing, ...flaky.excusing]);
   return {
     ...verdict,
     ...remarks,
-    result: { ...verdict.result, functions: callsByFunction(session, scenario, verdict.result) },
+    result: { ...verdict.result, functions: hasCalls ? callsByFunction(scenario, verdict.result) : undefined },
     warnings: [
       ...verdict.warnings,
       ...(typeof earlier === "string" ? [earlier] : stepped.warnings),

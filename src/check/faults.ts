@@ -1,5 +1,6 @@
 // Groups findings into faults. Each failing scenario gets traits: the fields that first differ, the op, the reasons of
 // refusals. Scenarios that share a trait, and whose causes do not contradict each other, are told as one fault.
+// Where `explain` has traced a finding to its origin, that alone decides which others it goes with.
 import { byPattern } from "../compare/fold-paths.js";
 import { isObject, type Json } from "../json/json.js";
 import { fromPointer } from "../json/pointer.js";
@@ -27,6 +28,10 @@ interface Occurrence {
 /** Once a game has left its course, these follow of themselves. A crash or an error is a mistake of its own. */
 const FOLLOW_ONE_ANOTHER: FindingKind[] = ["view", "outcome", "expect", "reload", "flaky"];
 
+/** What goes wrong as a whole: a scenario, or one call of a library. */
+export const caseOf = ({ scenario, isCall, command }: SavedFinding): string =>
+  isCall ? `${scenario}, command ${command}` : scenario;
+
 export function isSameStep(a: SavedFinding, b: SavedFinding): boolean {
   if (a.scenario !== b.scenario || a.engine !== b.engine) return false;
   return a.tick === undefined
@@ -46,6 +51,8 @@ const refusalTrait = (reason: Json | undefined): string[] => (reason ? [`refusal
 function traitsOf(finding: SavedFinding): string[] {
   const { kind, check, channel, message, op, differences = [], refusals, error = message } = finding;
   if (kind === "selftest") return [`selftest ${check}`];
+  // All calls of a library differ in the same field.
+  if (finding.isCall) return [`call ${op}`];
   if (kind === "survivor" || kind === "stale-known") return [`${kind} ${finding.source}`];
   const ofCommand = op === undefined || op === "tick" || kind !== "protocol" ? [] : [`op ${op}`];
   // The same error is the same mistake, whichever request met it.
@@ -80,8 +87,8 @@ function traitsOf(finding: SavedFinding): string[] {
 type Thing = [state: "whole" | "part", pattern: string];
 
 /** The things that only one engine has, and those that both have with other fields. One mistake can give either. */
-function thingsOf({ kind, needs, channel, differences = [] }: SavedFinding): Thing[] {
-  if (kind !== "view" || needs || channel === "events") return [];
+function thingsOf({ kind, needs, isCall, channel, differences = [] }: SavedFinding): Thing[] {
+  if (kind !== "view" || needs || isCall || channel === "events") return [];
   return [...byPattern(differences, ({ path }) => fromPointer(path))].flatMap(([pattern, [one]]): Thing[] => {
     const above = pattern.slice(0, pattern.lastIndexOf("/"));
     if (isObject(one?.expected) !== isObject(one?.actual)) return [["whole", pattern]];
@@ -125,18 +132,21 @@ function occurrenceOf({ findings, derived = [] }: Grouped, played: number[]): Oc
   const size = first.reduce((sum, { differences = [], omitted = 0 }) => sum + differences.length + omitted, 0);
   const traits = telling.flatMap((one) => (one.needs ? traitsOfFind(one) : traitsOf(one)));
   const things = telling.flatMap(thingsOf);
+  const origins = first.flatMap(({ origin }) => (origin === undefined ? [] : `origin ${origin}`));
+  const alike = [...traits, ...things.map(([state, at]) => `${state === "whole" ? "part" : "whole"} ${at}`)];
   return {
     indices,
     root: first[0] as SavedFinding,
-    traits: new Set([...traits, ...things.map((thing) => thing.join(" "))]),
-    sought: [...new Set([...traits, ...things.map(([state, at]) => `${state === "whole" ? "part" : "whole"} ${at}`)])],
+    traits: new Set([...origins, ...traits, ...things.map((thing) => thing.join(" "))]),
+    sought: origins.length > 0 ? origins : [...new Set(alike)],
     size,
   };
 }
 
-/** The best example is pinpointed, early and small. */
+/** The best example is traced, pinpointed, early and small. */
 function byMerit(a: Occurrence, b: Occurrence): number {
-  const keys = ({ root: { tick, command = -1 }, size }: Occurrence): number[] => [
+  const keys = ({ root: { tick, command = -1, origin }, size }: Occurrence): number[] => [
+    Number(origin === undefined),
     tick === undefined ? Number.MAX_SAFE_INTEGER : tick + command,
     size,
   ];
@@ -147,16 +157,18 @@ function byMerit(a: Occurrence, b: Occurrence): number {
 /** The open findings, grouped by the mistake that they seem to share. The fault that most scenarios show comes first. */
 export function groupFaults(report: Grouped): Fault[] {
   const plays = indexBy(report.findings.keys(), (index) => {
-    const { scenario, engine, kind, known } = report.findings[index] as SavedFinding;
-    return known ? [] : [JSON.stringify([scenario, engine, FOLLOW_ONE_ANOTHER.includes(kind) || index])];
+    const finding = report.findings[index] as SavedFinding;
+    const { engine, kind, known } = finding;
+    return known ? [] : [JSON.stringify([caseOf(finding), engine, FOLLOW_ONE_ANOTHER.includes(kind) || index])];
   });
   const groups: Occurrence[][] = [];
   const byTrait = new Map<string, Occurrence[][]>();
   for (const one of [...plays.values()].map((played) => occurrenceOf(report, played)).sort(byMerit)) {
-    const { engine, cause, kind } = one.root;
+    const { engine, cause, kind, origin } = one.root;
     const keyOf = (trait: string): string => JSON.stringify([kind === "lock" || engine, trait]);
     const fits = ([lead = one]: Occurrence[]): boolean =>
-      (!cause || (lead.root.cause ?? cause).id === cause.id) && needAlike(lead.root, one.root);
+      origin !== undefined ||
+      ((!cause || (lead.root.cause ?? cause).id === cause.id) && needAlike(lead.root, one.root));
     const group = one.sought.flatMap((trait) => byTrait.get(keyOf(trait)) ?? []).find(fits) ?? [];
     if (group.push(one) === 1) groups.push(group);
     for (const key of [...one.traits].map(keyOf))
@@ -170,10 +182,10 @@ export function groupFaults(report: Grouped): Fault[] {
     });
 }
 
-/** The finding that each of a fault's scenarios starts from, the best example first. */
+/** The finding that each of a fault's cases starts from, the best example first. */
 export function rootsOf<F extends SavedFinding>(findings: readonly F[], fault: Fault): F[] {
   const roots = new Map<string, F>();
   for (const finding of fault.findings.flatMap((index) => findings[index] ?? []))
-    if (!roots.has(finding.scenario)) roots.set(finding.scenario, finding);
+    if (!roots.has(caseOf(finding))) roots.set(caseOf(finding), finding);
   return [...roots.values()];
 }

@@ -3,7 +3,7 @@ import type { Finding } from "../model/finding.js";
 import { indexBy } from "../model/index-by.js";
 import type { Fault, Report } from "../model/report.js";
 import { areUnalike } from "./causes/rounding.js";
-import { groupFaults, isSameStep, patternsOf, rootsOf } from "./faults.js";
+import { caseOf, groupFaults, isSameStep, patternsOf, rootsOf } from "./faults.js";
 
 /** Two numbers fit these by chance now and then, and a true one shows in most scenarios of its fault. */
 const HELD_TO_OTHERS: CauseId[] = ["rounding", "swapped", "signed-remainder"];
@@ -12,7 +12,7 @@ const HELD_TO_OTHERS: CauseId[] = ["rounding", "swapped", "signed-remainder"];
 function heldTo(roots: readonly Finding[], id: CauseId, among = roots.length): [Finding, Cause | null][] {
   const claiming = roots.filter(({ cause, unconfirmed }) => (cause ?? unconfirmed)?.id === id);
   const isBorneOut =
-    new Set(claiming.map(({ scenario }) => scenario)).size * 2 > among &&
+    new Set(claiming.map(caseOf)).size * 2 > among &&
     (claiming.some(({ cause }) => cause) ||
       areUnalike(claiming.flatMap(({ unconfirmed }) => unconfirmed?.residues ?? [])));
   return claiming.map((root) => {
@@ -23,11 +23,11 @@ function heldTo(roots: readonly Finding[], id: CauseId, among = roots.length): [
 
 /** Each finding's cause, once it is held to those of the fault's other scenarios. */
 function heldCauses(findings: readonly Finding[], fault: Fault): [Finding, Cause | null][] {
-  const roots = new Map(rootsOf(findings, fault).map((root) => [root.scenario, root]));
+  const roots = new Map(rootsOf(findings, fault).map((root) => [caseOf(root), root]));
   // Every channel that differs in a scenario's first step has a cause of its own.
   const all = fault.findings
     .map((index) => findings[index] as Finding)
-    .filter((one) => isSameStep(one, roots.get(one.scenario) as Finding));
+    .filter((one) => isSameStep(one, roots.get(caseOf(one)) as Finding));
   const alike = indexBy(all, (root) => [patternsOf(root).join()]);
   return [
     ...[...alike.values()].flatMap((same) => HELD_TO_OTHERS.flatMap((id) => heldTo(same, id))),

@@ -23,7 +23,9 @@ function align(expected: Json[], actual: Json[], mayShift: boolean): Hunk[] {
   if (!mayShift) return itemByItem;
   let maxEditLength = MAX_EDITS;
   if (sameLength) {
-    if (expected.length < 3) return itemByItem;
+    // Numbers, and items that repeat, line up with their neighbours by chance.
+    const texts = expected.some((item) => typeof item === "number") ? [] : expected.map(canonicalJson);
+    if (expected.length < 3 || new Set(texts).size < expected.length) return itemByItem;
     // A shift is only believed when it explains the arrays in fewer edits than changed items do.
     const changed = expected.reduce<number>((sum, item, i) => sum + Number(!equalJson(item, actual[i])), 0);
     if (changed < 3) return itemByItem;

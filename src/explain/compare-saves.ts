@@ -74,10 +74,7 @@ export async function compareSaves(
   for (let moves = ascending([0, last]); last >= 0; moves = probesBetween(from, to, bytes)) {
     const [wanted, given] = [await savesAt(expected, scenario, moves), await savesAt(actual, scenario, moves)];
     if (wanted.size + given.size === 0) return undefined;
-    if (Math.min(wanted.size, given.size) < moves.length)
-      throw new NoEvidence(
-        `${(given.size < moves.length ? actual : expected).name} gives no save. Give both engines \`save\`, in one format.`,
-      );
+    if (Math.min(wanted.size, given.size) < moves.length) return undefined;
     const differences = (move: number): DifferenceList | undefined =>
       savesDiffer(wanted.get(move)?.data ?? "", given.get(move)?.data ?? "", excused);
     if (moves[0] === 0 && differences(0))

@@ -15,6 +15,7 @@ import { differenceOf, siteToBlame } from "./two-plays.js";
 
 /** A line at which the port was seen to part from the reference. */
 export interface Lead extends CodePlace {
+  function?: string;
   weight: number;
   why: string;
 }
@@ -32,6 +33,15 @@ export interface ValueEvidence {
 
 export const V: Record<string, number> = { leads: 4, decay: 0.5, unheld: 0.5, up: 0.5, afterMade: 0.6, trust: 1 };
 
+const CLOSE = 0.5;
+
+const leadAt = (site: Site, weight: number, why: string): Lead => ({
+  ...originalPlace(site),
+  function: site.function,
+  weight,
+  why,
+});
+
 const told = ({ how, actualSite: { name, kind }, expected, actual }: Parting): string => {
   if (how === "caller") return `asks for a value of ${name} that the other side has from another place`;
   if (expected === undefined) return `${kind === "test" ? "tests" : "has"} ${name} more often than the other side`;
@@ -48,17 +58,13 @@ function leadsOf(parting: Parting, table: ValueTable): Lead[] {
   const own = leadsAt(parting, table);
   if (!maker) return own;
   const why = `first has the value that ${actualSite.kind === "result" ? "a result" : actualSite.name} differs by`;
-  return [
-    { ...originalPlace(maker), weight: 1, why },
-    ...own.map((lead) => ({ ...lead, weight: lead.weight * (V.afterMade as number) })),
-  ];
+  return [leadAt(maker, 1, why), ...own.map((lead) => ({ ...lead, weight: lead.weight * (V.afterMade as number) }))];
 }
 
 function leadsAt(parting: Parting, table: ValueTable): Lead[] {
   const { actualSite: site, actual, expected, how, agreedAt } = parting;
   const [, ...callers] = actual === undefined ? [] : stackAt(table, actual);
-  const lead = (at: Site | undefined, weight: number, why: string): Lead[] =>
-    at ? [{ ...originalPlace(at), weight, why }] : [];
+  const lead = (at: Site | undefined, weight: number, why: string): Lead[] => (at ? [leadAt(at, weight, why)] : []);
   if (how === "caller")
     return callers.slice(0, 3).flatMap((caller, depth) => lead(caller, 0.9 ** depth, told(parting)));
   // A wrong argument is the caller's doing.
@@ -103,15 +109,7 @@ export function evidenceOf(
           weight: lead.weight * parting.trust ** (V.trust as number) * (V.decay as number) ** i,
         })),
       ),
-      ...(maker
-        ? [
-            {
-              ...originalPlace(maker),
-              weight: V.unheld as number,
-              why: "has the first value that the other side never holds",
-            },
-          ]
-        : []),
+      ...(maker ? [leadAt(maker, V.unheld as number, "has the first value that the other side never holds")] : []),
     ],
     closeness,
     between: first ? [...sitesIn(Math.max(begin, first.agreedAt + 1), end)].map(originalPlace) : [],
@@ -169,6 +167,8 @@ function sameSites([theirs, ours]: TracedStep["sides"]): Map<Site, Site> | undef
 export class FirstValues {
   readonly evidence: ValueEvidence;
   readonly value: ValueDifference | undefined;
+  /** The file and function of the first lead, where the two engines are close enough for that to tell faults apart. */
+  readonly origin: string | undefined;
   readonly tables: [ValueTable, ValueTable];
   readonly step: TracedStep;
   readonly #pairing: Pairing;
@@ -195,6 +195,9 @@ export class FirstValues {
     const exact = this.#ofOneSource(fields);
     this.evidence = exact ? { leads: exact.leads, closeness: 1, between: [], agreeing: [], later: [] } : paired;
     this.value = exact?.value ?? (shown[0] && this.#difference(shown[0]));
+    const [lead] = this.evidence.leads;
+    const isSure = this.evidence.closeness >= CLOSE && (exact !== undefined || (shown[0]?.trust ?? 0) >= CLOSE);
+    this.origin = lead && isSure ? `${places[1].file(lead.path)} ${lead.function ?? ""}`.trim() : undefined;
   }
 
   /** Where both run nearly one source, each value has its counterpart, from the first line that ran. */
@@ -213,11 +216,9 @@ export class FirstValues {
     }).filter(({ actual }) => !actual.site.noise && !actual.value?.includes("harness-"));
     const first = origins.find(({ reachesView }) => reachesView) ?? origins[0];
     if (!first) return undefined;
-    const leads = [siteToBlame(first), ...stackOf(first.actual).slice(1, 2)].map((site, i) => ({
-      ...originalPlace(site),
-      weight: 0.3 ** i,
-      why: i === 0 ? "has the first value that differs" : "led to the first value that differs",
-    }));
+    const leads = [siteToBlame(first), ...stackOf(first.actual).slice(1, 2)].map((site, i) =>
+      leadAt(site, 0.3 ** i, i === 0 ? "has the first value that differs" : "led to the first value that differs"),
+    );
     return { leads, value: differenceOf(first, ...this.#places) };
   }
 

@@ -1,300 +1,39 @@
-import { writeFileSync } from "node:fs";
-import { serialize } from "node:v8";
-import { groupFaults, isSameStep, rootsOf } from "../check/faults.js";
-import { repeatTrial } from "../check/laws/laws.js";
-import type { HiddenDifference, Inside, Note, NoteDifference, Suspect } from "../model/evidence.js";
-import { type Finding, isOpen } from "../model/finding.js";
+import { groupFaults } from "../check/faults.js";
+import type { Finding } from "../model/finding.js";
 import type { Draft, Fault } from "../model/report.js";
-import type { Scenario } from "../model/scenario.js";
-import type { LiveEngine } from "../play/engine.js";
-import { inParallel } from "../play/in-parallel.js";
-import { movesOf } from "../play/plan.js";
-import { spread } from "../play/plan-edits.js";
 import type { Session } from "../play/session.js";
-import { type Stretch, stretchOf } from "../play/stretch.js";
-import { type Gathered, gather, NoEvidence } from "../trace/no-evidence.js";
-import { placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
 import type { Tracer } from "../trace/tracer.js";
-import { fieldsOf, type Symptoms } from "./clues.js";
-import { compareCalls, wereWrittenApart } from "./compare-calls.js";
-import { compareLines } from "./compare-lines.js";
-import { compareNotes } from "./compare-notes.js";
-import { compareSaves, excusedNames } from "./compare-saves.js";
-import { type Counted, Counting, countedByTrace } from "./counted-steps.js";
-import { FirstValues } from "./first-values.js";
-import { explainHang } from "./hang.js";
-import { type FailingStep, functionsToBlame, rankLines, type Spectrum } from "./rank-lines.js";
-import { Places } from "./shown-values.js";
-import type { PlayedStep } from "./step-counter.js";
-import { differsEveryTime, traceStep } from "./traced-step.js";
-import { explainTwoPlays } from "./two-plays.js";
+import { Counting } from "./counted-steps.js";
+import { type Expectation, Inspector, type Tools } from "./inspector.js";
 
 export const MAX_FAULTS = 3;
-const [MAX_STEPS, MAX_SUSPECTS, MAX_BESIDE] = [5, 10, 5];
 
-/** One scenario of a fault: where it goes wrong, and how. */
-interface Example {
-  stretch: Stretch;
-  symptoms: Omit<Symptoms, "shown">;
-  /** Up to where the views show it. */
-  seen: Stretch;
-  hidden: Gathered<HiddenDifference | undefined>;
-}
+const faultsAtSteps = (report: Draft): Fault[] =>
+  groupFaults(report).filter(({ findings: [lead = 0] }) => report.findings[lead]?.at);
 
-/** The engine that a fault is held against, or why there is none. */
-export interface Expectation {
-  engine: Gathered<LiveEngine>;
-  /** Whether a line of the faulty engine is newer than that. */
-  changed?: Spectrum["changed"];
-}
-
-function lackedIn(
-  all: Partial<Record<NonNullable<Inside["lacked"]>[number]["evidence"], Gathered<unknown>>>,
-): Inside["lacked"] {
-  const lacked = Object.entries(all).flatMap(([evidence, { lack }]) =>
-    lack === undefined ? [] : { evidence, why: lack },
-  );
-  return lacked.length > 0 ? (lacked as Inside["lacked"]) : undefined;
-}
-
-export async function insideOrLack(work: () => Promise<Inside>): Promise<Inside> {
-  const suspects = await gather(work);
-  return suspects.found ?? { lacked: lackedIn({ suspects }) };
-}
-
-/** Gathers the evidence on one fault. */
-class Inspector {
-  readonly #session: Session;
-  readonly #report: Draft;
-  readonly #tools: { tracer: Tracer; counting: Counting };
-  readonly #engine: LiveEngine;
-  readonly #expectation: Expectation;
-  #mayVary = false;
-
-  constructor(
-    session: Session,
-    report: Draft,
-    tools: { tracer: Tracer; counting: Counting },
-    engine: LiveEngine,
-    expectation: Expectation,
-  ) {
-    this.#session = session;
-    this.#report = report;
-    this.#tools = tools;
-    this.#engine = engine;
-    this.#expectation = expectation;
-  }
-
-  #withBoth<T>(work: (engines: [LiveEngine, LiveEngine]) => Promise<T>): Promise<Gathered<T>> {
-    const { found, lack } = this.#expectation.engine;
-    return found ? gather(() => work([found, this.#engine])) : Promise.resolve({ lack: lack as string });
-  }
-
-  get #passing(): Scenario[] {
-    const passed = this.#report.scenarios.filter(
-      ({ engine, status }) => engine === this.#engine.name && status === "pass",
-    );
-    const ids = new Set(passed.map(({ id }) => id));
-    return this.#session.suite.scenarios.filter(({ id }) => ids.has(id));
-  }
-
-  #stretchOf(root: Finding): Stretch | undefined {
-    const scenario = this.#session.suite.scenarios.find(({ id }) => id === root.scenario);
-    return scenario && stretchOf(scenario, root);
-  }
-
-  async #example(root: Finding): Promise<Example[]> {
-    const seen = this.#stretchOf(root);
-    if (!seen) return [];
-    const saves = await this.#withBoth((engines) => compareSaves(engines, seen, excusedNames(this.#session.suite)));
-    if (saves.found) {
-      const { hidden, move } = saves.found;
-      return [
-        {
-          stretch: { ...seen, from: move - 1, to: move },
-          seen,
-          hidden: { found: hidden },
-          symptoms: { differences: hidden.differences },
-        },
-      ];
-    }
-    const together = this.#report.findings.filter((other) => isOpen(other) && isSameStep(other, root));
-    const isShown = ({ channel = "" }: Finding): boolean => !this.#report.derived?.includes(channel);
-    const differences = (together.some(isShown) ? together.filter(isShown) : together).flatMap(
-      (one) => one.differences ?? [],
-    );
-    const refusals = together.find((one) => one.refusals)?.refusals;
-    const hidden = saves.lack === undefined ? { found: undefined } : saves;
-    return [{ stretch: seen, seen, hidden, symptoms: { differences, refusals, op: root.op } }];
-  }
-
-  #values({ stretch, symptoms }: Example): Promise<Gathered<FirstValues>> {
-    return this.#withBoth(async (engines) => {
-      const step = await traceStep(this.#tools.tracer, engines, stretch, this.#passing, this.#mayVary);
-      const [theirs, ours] = engines.map((engine) => new Places(this.#session.suite, engine)) as [Places, Places];
-      return new FirstValues(step, [theirs, ours], fieldsOf(symptoms));
-    });
-  }
-
-  #failingSteps(
-    examples: Example[],
-    ours: PlayedStep[],
-    theirs: PlayedStep[] | undefined,
-    first: Partial<Symptoms>,
-  ): FailingStep[] {
-    const ways = theirs ? compareLines(theirs, ours) : [];
-    return ours.map((step, i) => {
-      const [other, { counts, earlier, shown, traced }] = [theirs?.[i], step];
-      const calls = other && compareCalls(other, step, theirs, ours);
-      const symptoms = {
-        ...(examples[i] as Example).symptoms,
-        shown,
-        traced,
-        calls,
-        ways: ways[i],
-        ...(i === 0 && first),
-      };
-      const inReference = other && !wereWrittenApart(other, step) ? functionsToBlame(other, symptoms) : undefined;
-      return { counts, earlier, symptoms, inReference };
-    });
-  }
-
-  async #suspects(counted: Counted, steps: FailingStep[], values: FirstValues | undefined): Promise<Suspect[]> {
-    const places = new Places(this.#session.suite, this.#engine);
-    const ranked = rankLines(
-      { ...counted, steps, changed: this.#expectation.changed, values: values?.evidence },
-      counted.code,
-    );
-    const suspects: Suspect[] = [];
-    for (const { line, why } of ranked.slice(0, MAX_SUSPECTS)) {
-      const place = { path: line.file.path, line: line.number };
-      const beside = suspects.length < MAX_BESIDE ? await values?.beside(place, line.header?.defines) : undefined;
-      suspects.push({ ...(await places.line(place)), why, beside });
-    }
-    return suspects;
-  }
-
-  #shownNote(note: NoteDifference | undefined): NoteDifference | undefined {
-    const shown = (side: LiveEngine | undefined, one: Note | undefined): Note | undefined =>
-      side && one && withShownPlaces(this.#session.suite, side, one);
-    return (
-      note && {
-        ...note,
-        expected: shown(this.#expectation.engine.found, note.expected),
-        actual: shown(this.#engine, note.actual),
-        before: note.before.flatMap((one) => shown(this.#engine, one) ?? []),
-      }
-    );
-  }
-
-  #flaky(root: Finding, { scenario, to }: Stretch, name: string): Promise<Inside> {
-    const [{ suite, viewing }, moves] = [this.#session, movesOf(scenario)];
-    const trialOn = (engine: LiveEngine) => repeatTrial({ engine, viewing }, { moves }, 1);
-    const plays = { law: "repeatable", scenario, move: to, fields: fieldsOf(root), trialOn } as const;
-    return explainTwoPlays(suite, this.#tools.tracer, this.#session.engine(name), plays);
-  }
-
-  async inside(fault: Fault): Promise<Inside> {
-    const [{ suite }, { counting, tracer }, engine] = [this.#session, this.#tools, this.#engine];
-    const [first, ...others] = rootsOf(this.#report.findings, fault) as [Finding, ...Finding[]];
-    const stretch = this.#stretchOf(first);
-    const flaky = fault.findings.map((index) => this.#report.findings[index]).find((one) => one?.kind === "flaky");
-    if (!stretch) return {};
-    if (first.kind === "timeout") return insideOrLack(() => explainHang(suite, tracer, engine, stretch));
-    const unsteady = flaky && (await insideOrLack(() => this.#flaky(first, stretch, flaky.engine)));
-    // An order of hashes may only pick one of several wrong results. The fault is then found as any other.
-    const isByOrder = (unsteady?.value?.source ?? "hash-order") === "hash-order";
-    if (unsteady && !(isByOrder && (await this.#withBoth((engines) => differsEveryTime(engines, stretch))).found))
-      return unsteady;
-    this.#mayVary = unsteady !== undefined;
-
-    // Steps that are unlike have less in common beside the fault.
-    const roots = [
-      first,
-      ...spread(0, others.length, MAX_STEPS - 1).map((position) => others[position - 1] as Finding),
-    ];
-    const jobs = this.#session.jobs([this.#expectation.engine.found, engine]);
-    const examples = (await inParallel(roots, jobs, (root) => this.#example(root))).flat();
-    const [lead, stretches] = [examples[0] as Example, examples.map((example) => example.stretch)];
-    const note = await this.#withBoth((engines) => compareNotes(engines, lead.stretch));
-    const values = await this.#values(lead);
-    const byTool = await gather(() =>
-      counting.all(engine, stretches, this.#mayVary ? undefined : lead.seen, this.#passing),
-    );
-    const theirs = await (byTool.found &&
-      this.#withBoth(([reference]) => counting.steps(reference, stretches, lead.seen)));
-    const traced = placesInLog(engine.pool.spec, first.log ?? "");
-    const counted = byTool.found ?? (values.found && (await countedByTrace(values.found, traced)));
-    const noted = note.found?.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []);
-    const steps = this.#failingSteps(examples, counted?.steps ?? [], theirs?.found, { noted });
-    if (process.env.HARNESS_DUMP && counted) {
-      const strip = (all: PlayedStep[] | undefined) => all?.map((one) => ({ ...one, code: one.code.lines }));
-      writeFileSync(
-        `${process.env.HARNESS_DUMP}/${process.argv[process.argv.indexOf("--report") + 1]?.replaceAll("/", "_")}.v8`,
-        serialize({
-          cwd: process.cwd(),
-          counted: { ...counted, code: counted.code.lines, steps: strip(counted.steps) },
-          theirs: strip(theirs?.found),
-          symptoms: examples.map((e) => e.symptoms),
-          tables: values.found?.tables,
-          failing: values.found?.step.failing,
-          own: values.found?.step.own,
-        }),
-        { flag: "a" },
-      );
-    }
-    const places = new Places(suite, engine);
-    const inStack = async (): Promise<Suspect[] | undefined> =>
-      traced.length === 0
-        ? undefined
-        : Promise.all(
-            traced
-              .slice(0, MAX_SUSPECTS)
-              .map(async (place) => ({ ...(await places.line(place)), why: "is in the engine's stack trace" })),
-          );
-    const suspects = counted ? await this.#suspects(counted, steps, values.found) : await inStack();
-    const value = await gather(async () => {
-      if (values.found?.value) return values.found.value;
-      throw new NoEvidence(
-        values.lack ??
-          (values.found?.hasPairs
-            ? "no site that has a trusted partner differs from it. The suspects are by counts."
-            : "no two sites could be paired. The suspects are by counts."),
-      );
-    });
-    const untraced = values.found?.step.sides.flatMap(({ traced: { untraced: paths, plain } }) =>
-      paths.map((path) => new Places(suite, plain).file(path)),
-    );
-    return {
-      suspects,
-      value: value.found,
-      untraced: untraced?.length ? untraced : undefined,
-      // After a crash or an error, all that the step had left to do is missing.
-      calls: traced.length > 0 ? undefined : steps[0]?.symptoms.calls,
-      note: this.#shownNote(note.found),
-      hidden: lead.hidden.found,
-      lacked: lackedIn({ ...(!suspects && { suspects: byTool }), value, note, hidden: lead.hidden }),
-    };
-  }
-}
-
-/** The report, with what is inside the step at which each of its first faults begins. */
+/** The report, with its findings grouped by their origins, and what is inside the step at which each of its first faults begins. */
 export async function lookInside<R extends Draft>(
   session: Session,
   tracer: Tracer,
-  report: R,
+  given: R,
   expectationOf: (root: Finding) => Expectation,
 ): Promise<R> {
-  const [tools, findings] = [{ tracer, counting: new Counting(session) }, [...report.findings]];
-  const faults = groupFaults(report)
-    .filter(({ findings: [lead = 0] }) => findings[lead]?.at)
-    .slice(0, MAX_FAULTS);
+  const tools: Tools = { tracer, counting: new Counting(session), values: new Map() };
+  const inspectorOf = (report: Draft, { engine, findings: [lead = 0] }: Fault): Inspector =>
+    new Inspector(session, report, tools, session.engine(engine), expectationOf(report.findings[lead] as Finding));
+
+  const [alike, origins] = [faultsAtSteps(given), new Map<Finding, string>()];
+  for (const fault of alike.slice(0, MAX_FAULTS))
+    for (const [root, origin] of await inspectorOf(given, fault).origins(fault)) origins.set(root, origin);
+  const withOrigin = (one: Finding): Finding =>
+    origins.has(one) ? Object.assign({ ...one }, { origin: origins.get(one) }) : one;
+  const report = { ...given, findings: given.findings.map(withOrigin) };
+
+  const [faults, findings] = [faultsAtSteps(report).slice(0, MAX_FAULTS), [...report.findings]];
   for (const [done, fault] of faults.entries()) {
     session.progress({ kind: "step", doing: "looking inside the step", done, total: faults.length, alsoInPipe: true });
     const lead = fault.findings[0] as number;
-    const root = findings[lead] as Finding;
-    const inspector = new Inspector(session, report, tools, session.engine(fault.engine), expectationOf(root));
-    findings[lead] = Object.assign({ ...root }, await inspector.inside(fault));
+    findings[lead] = Object.assign({ ...(findings[lead] as Finding) }, await inspectorOf(report, fault).inside(fault));
   }
   return { ...report, findings };
 }

@@ -31,6 +31,14 @@ export interface TracedStep {
   failing: number;
 }
 
+/** What is known of the rest of the suite. */
+export interface Surroundings {
+  passing: readonly Scenario[];
+  /** The moves of the scenario's other calls that differ. */
+  differing: ReadonlySet<number | undefined>;
+  mayVary: boolean;
+}
+
 const sizeOf = (segments: readonly Segment[]): number => segments.reduce((sum, { start, end }) => sum + end - start, 0);
 const played = ({ segments }: Recording): Segment[] => segments.filter(({ step }) => step && step.kind !== "noise");
 
@@ -59,8 +67,7 @@ export async function traceStep(
   tracer: Tracer,
   engines: [LiveEngine, LiveEngine],
   { scenario, from, to }: Stretch,
-  passing: readonly Scenario[],
-  mayVary: boolean,
+  { passing, differing, mayVary }: Surroundings,
 ): Promise<TracedStep> {
   const both = [await tracer.of(engines[0]), await tracer.of(engines[1])];
   const recordBoth = (window: Window, plan: () => Plan): Promise<Recording[]> =>
@@ -109,7 +116,7 @@ export async function traceStep(
   }
   const first = agreeing[0].length;
   room += Math.min(MAX_AGREEING_BYTES / 2, ownAgreeing);
-  add(own, (segment) => !isFailing(segment));
+  add(own, (segment) => !isFailing(segment) && !differing.has(segment.step?.at.move));
   const [theirs, ours] = both.map((traced, i): TracedSide => {
     const recording = own[i] as Recording;
     const loading = recording.segments.filter(({ step }) => !step);

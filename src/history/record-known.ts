@@ -35,7 +35,7 @@ export async function recordingKnown<R extends Draft>(session: Session, check: (
     )?.entry;
     if (from !== undefined) recorded.push({ engine, scenario: id, from, why: old?.why ?? RECORDED_WHY });
     if (from !== undefined && old?.from !== undefined && labels.indexOf(from) < labels.indexOf(old.from)) {
-      setbacks.push(`${id} on ${engine}: its entry moved back, from ${old.from} to ${from}. Has the port lost ground?`);
+      setbacks.push(`${id} on ${engine}: its entry moved back, from ${old.from} to ${from}. Has it lost ground?`);
     }
     settled.add(JSON.stringify([engine, id]));
   }

@@ -31,7 +31,7 @@ function staleFinding({ entry, source, covers }: KnownUse, results: readonly Sce
           ? "nothing differs any more"
           : `there is no ${kind} finding`;
   const next = mayMove
-    ? "If it is earlier, the port has slid back. If the port has come further, move the entry with --record-known"
+    ? "If it is earlier, the engine has slid back. If it has come further, move the entry with --record-known"
     : "Remove it";
   const message = `this entry of known.json no longer matches: ${covers > 0 ? claim : "there is no such scenario"}. ${next}`;
   return { scenario, engine, kind: "stale-known", message, source };

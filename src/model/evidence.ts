@@ -123,6 +123,8 @@ export interface Drift {
 export interface Inside {
   suspects?: Suspect[];
   value?: ValueDifference;
+  /** The file and function in which its values were seen to part. Findings of one origin are one fault. */
+  origin?: string;
   /** An edit with which all agreed; or for a check of the self-test, advice. */
   fix?: Patch | string;
   /** The files that would not build traced. */

@@ -75,8 +75,10 @@ export interface SavedFinding extends Inside {
   needs?: string[];
   /** The id of the self-test's check. */
   check?: string;
-  /** What the self-test sent. */
+  /** What the self-test sent, or the call of a library. */
   sent?: string;
+  /** Set for a call of a library, which does not follow from the calls before it. */
+  isCall?: true;
   repro?: string;
 }
 
@@ -127,7 +129,7 @@ type Anywhere = "needs" | "source" | "rules" | "repro" | "known" | "why";
 type AtStep = "command" | "tick" | "op" | "afterReload" | "at" | "after";
 type InPlay = Anywhere | AtStep | keyof Inside | "label" | "channel" | "differences" | "omitted" | "alone" | "log";
 type OfCauses = "cause" | "hints" | "unconfirmed" | "mismatch";
-type OfViews = OfCauses | "rank" | "caveats" | "pictures" | "patterns" | "grid" | "drift";
+type OfViews = OfCauses | "rank" | "caveats" | "pictures" | "patterns" | "grid" | "drift" | "sent" | "isCall";
 type FindingCase<Kind extends FindingKind, Needed extends keyof Members, Optional extends keyof Members> = {
   kind: Kind;
 } & Case<Members, Always | Needed, Optional>;
@@ -136,11 +138,7 @@ export type FailureKind = "outcome" | "expect" | "reload" | "crash" | "timeout" 
 
 export type ViewFinding = FindingCase<"view", never, InPlay | OfViews>;
 export type FailureFinding = FindingCase<FailureKind, never, InPlay | "refusals" | "error">;
-export type SelftestFinding = FindingCase<
-  "selftest",
-  "check" | "fix",
-  InPlay | OfViews | "sent" | "refusals" | "error"
->;
+export type SelftestFinding = FindingCase<"selftest", "check" | "fix", InPlay | OfViews | "refusals" | "error">;
 
 export type Finding =
   | ViewFinding

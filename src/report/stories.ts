@@ -1,9 +1,9 @@
-import { groupFaults, isSameStep, rootsOf } from "../check/faults.js";
+import { caseOf, groupFaults, isSameStep, rootsOf } from "../check/faults.js";
 import { type Finding, isOpen, type SavedFinding } from "../model/finding.js";
 import { indexBy } from "../model/index-by.js";
 import type { Fault, Report, ScenarioResult } from "../model/report.js";
 import { count, listSome } from "../model/words.js";
-import { type FindingText, findingText, type TextLimits } from "./finding-text.js";
+import { type FindingText, fieldText, findingText, type TextLimits } from "./finding-text.js";
 
 type Told = Pick<Report, "findings" | "scenarios" | "faults" | "derived" | "explain">;
 
@@ -28,6 +28,7 @@ export interface Story extends Group {
 const EXPLAINED = 3;
 /** Of an example's findings, this many are told. */
 const MAX_TEXTS = 6;
+const MAX_OTHERS = 5;
 
 export const resultKey = (scenario: string, engine: string): string => JSON.stringify([scenario, engine]);
 
@@ -49,7 +50,7 @@ function groupOf(
       (other) => other.kind === kind && other.channel === channel && other.known === known,
     ).length;
     const marked = Object.hasOwn(marks, channel) ? (marks[channel] as string).split(known ? "k" : "x").length - 1 : 0;
-    return findingText(finding, { ...limitsOf(finding), later: Math.max(listed, marked) - 1 });
+    return findingText(finding, { ...limitsOf(finding), later: finding.isCall ? 0 : Math.max(listed, marked) - 1 });
   });
   const open = findings.filter(isOpen);
   const rules = [...new Set(findings.flatMap((finding) => finding.rules ?? []))];
@@ -89,7 +90,7 @@ export function storiesOf(report: Told, limits: TextLimits = {}): Story[] {
         ? { ...finding, cause: null }
         : finding;
     const example = groupOf(
-      all.filter(({ scenario, engine }) => scenario === root.scenario && engine === root.engine).map(withoutEcho),
+      all.filter((one) => caseOf(one) === caseOf(root) && one.engine === root.engine).map(withoutEcho),
       results,
       limitsOf,
     );
@@ -125,8 +126,22 @@ export function groupTitle({ scenario, engine, rules }: Group): string {
   return `${scenario}${engine && ` on ${engine}`}${rules.length > 0 ? ` (rules: ${listSome(rules, 20)})` : ""}`;
 }
 
-export function othersText({ others }: Story): string | undefined {
-  return others.length > 0
-    ? `${count(others.length, "more scenario")}: ${listSome(others.map(({ scenario }) => scenario))}`
-    : undefined;
+export const casesText = ({ others }: Story, amount: number, more = ""): string =>
+  count(amount, `${more}${others[0]?.isCall ? "call" : "scenario"}`);
+
+export function othersText(story: Story): string | undefined {
+  const { others, known } = story;
+  if (others.length === 0) return undefined;
+  const untraced = others.filter(({ origin }) => origin === undefined).length;
+  const likeness = untraced === 0 ? ", first wrong in the same function" : ", alike but not proved to share the cause";
+  return `${casesText(story, others.length, "more ")}${known ? "" : likeness}: ${listSome(others.map(caseOf))}`;
+}
+
+/** The first field that differs in each of the first few other cases, since a likeness may hide another mistake. */
+export function othersLines({ others, known }: Story): string[] {
+  return (known ? [] : others.slice(0, MAX_OTHERS)).flatMap((other) => {
+    const [difference] = other.differences ?? [];
+    const field = difference && fieldText(difference, 40);
+    return field ? `${caseOf(other)}: ${field.path}: expected ${field.expected}, actual ${field.actual}` : [];
+  });
 }

@@ -82,7 +82,7 @@ function importLines(report: Report, { files, commands, ticks }: NonNullable<Rep
         ? "It is pinned from the log's views."
         : "`harness update` pins it.";
   return [
-    `Wrote ${files.join(" and ")}: ${count(commands, "command")}, ${count(ticks, "tick")}. ${pinned}`,
+    `Wrote ${files.join(" and ")}: ${count(commands, "command")}${ticks > 0 ? `, ${count(ticks, "tick")}` : ""}. ${pinned}`,
     ...engines.map((engine) => engineLine(report, engine)),
   ];
 }

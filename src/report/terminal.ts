@@ -16,7 +16,7 @@ import { logLines } from "./log-lines.js";
 import { partingTexts } from "./log-text.js";
 import { MISSED_HEADINGS, missedTexts } from "./mutant-text.js";
 import { plainLine, plainText } from "./plain-text.js";
-import { groupTitle, knownStoriesOf, othersText, type Story, storiesOf } from "./stories.js";
+import { groupTitle, knownStoriesOf, othersLines, othersText, type Story, storiesOf } from "./stories.js";
 import { CHANGE_WORDS, nothingUnverified, resultText, summaryLines, unrunLines } from "./summary.js";
 
 type Style = "red" | "green" | "yellow" | "dim" | "bold";
@@ -26,10 +26,26 @@ const [SHOWN_BESIDE, COLUMN] = [1, 60];
 const LIMITS = { maxFields: 6, valueLength: 110 };
 const [MAX_SUSPECTS, MAX_STORIES] = [5, 30];
 const MAX_LISTED = 30;
+/** These take two columns. */
+const WIDE = /[\p{Script=Han}\p{Script=Hangul}\u3000-\u30ff\uff01-\uff60\p{Emoji_Presentation}]/gu;
 const STATUS_STYLES: Record<string, Style> = { pass: "green", fail: "red" };
 
 const indent = (lines: string[], by = "  "): string[] => lines.map((line) => by + line);
 const linesOf = (text: string): string[] => plainText(text).split("\n");
+
+/** A mark to stand under the first character in which two strings differ, where they begin alike. */
+function markOfDifference(expected: string, actual: string): string[] {
+  const [first, second] = [[...expected], [...actual]];
+  const common = first.slice(
+    0,
+    (first.length > second.length ? first : second).findIndex((_, i) => first[i] !== second[i]),
+  );
+  const width = common
+    .join("")
+    .replace(/[\p{M}\p{Cf}]/gu, "")
+    .replace(WIDE, "  ").length;
+  return /^["…]/.test(expected) && common.length > 1 && expected !== actual ? [`${" ".repeat(width)}^`] : [];
+}
 
 /** A report as lines for a terminal or a pipe. All outside text is escaped before any colour is added. */
 export class TerminalText {
@@ -68,6 +84,7 @@ export class TerminalText {
         plainLine(path) + (like ? this.#paint("dim", plainLine(`  (${like})`)) : ""),
         `  ${names[0]} ${this.#paint("green", plainLine(expected))}`,
         `  ${names[1]} ${this.#paint("red", plainLine(actual))}`,
+        ...indent(markOfDifference(plainLine(expected), plainLine(actual)), " ".repeat(3 + (names[1]?.length ?? 0))),
       ]),
       ...(finding.grid && fields.length > 0 ? gridLines(finding.grid).map(plainLine) : []),
       ...notes.map(({ name, text }) => this.#note(name, text)),
@@ -129,7 +146,7 @@ export class TerminalText {
     const body = [
       ...story.texts.flatMap((text) => this.#finding(text)),
       ...this.#inside(story.texts[0]?.finding ?? {}),
-      ...(others ? [this.#note("also in", others)] : []),
+      ...(others ? [this.#note("also in", others), ...indent(othersLines(story).map(plainLine))] : []),
       ...(entry ? [this.#paint("dim", plainLine(`to accept it, add to known.json: ${JSON.stringify(entry)}`))] : []),
       ...story.next.filter((command) => !closing.includes(command)).map((command) => this.#next(command)),
     ];

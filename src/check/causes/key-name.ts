@@ -16,5 +16,5 @@ export const keyName: Detector = (mismatch) =>
     if (key === undefined || (expected !== undefined && actual !== undefined)) return undefined;
     const [wanted, given] = [mismatch.expected, mismatch.actual].map((view) => valueAt(view, path.slice(0, -1)));
     const names = actual === undefined ? [key, restyled(key, wanted, given)] : [restyled(key, given, wanted), key];
-    return names.includes(undefined) ? undefined : `the port writes "${names[1]}" for "${names[0]}"`;
+    return names.includes(undefined) ? undefined : `the actual side writes "${names[1]}" for "${names[0]}"`;
   });

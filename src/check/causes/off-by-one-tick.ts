@@ -22,8 +22,8 @@ function laggingValues({
     differences.every(({ path }) =>
       [1, 2, 3].every((i) => equalJson(valueAt(ticks[i]?.[late], path), valueAt(ticks[i - 1]?.[early], path))),
     );
-  if (lags("actual", "expected")) return "the port has each of these values one tick later";
-  return lags("expected", "actual") ? "the port has each of these values one tick earlier" : undefined;
+  if (lags("actual", "expected")) return "the actual side has each of these values one tick later";
+  return lags("expected", "actual") ? "the actual side has each of these values one tick earlier" : undefined;
 }
 
 /** A list that gains or loses a thing on one side now, and on the other at the next tick. The rest follows from that. */
@@ -42,7 +42,7 @@ function lateItem({ differences, before, following: [next] = [], ...views }: Mis
   const [expected, actual] = [lengths("expected"), lengths("actual")];
   const when = lags(actual, expected) ? "later" : lags(expected, actual) && "earlier";
   const verb = (actual[2] as number) > (actual[0] as number) ? "adds to" : "removes from";
-  return when ? `the port ${verb} ${toPointer(list) || "the view"} one tick ${when}` : undefined;
+  return when ? `the actual side ${verb} ${toPointer(list) || "the view"} one tick ${when}` : undefined;
 }
 
 export const offByOneTick: Detector = (mismatch) => laggingValues(mismatch) ?? lateItem(mismatch);

@@ -91,7 +91,7 @@ export const rngDraws: Detector = (mismatch) => {
     if (!draws) continue;
     if (standsStill(difference, mismatch) || runsBackwards(difference, mismatch)) return undefined;
     if (madeMore(draws > 0 ? "actual" : "expected", [...differences, ...elsewhere])) return undefined;
-    return `the port has drawn ${count(Math.abs(draws), `${draws > 0 ? "more" : "fewer"} random number`)} (${state})`;
+    return `the actual side has drawn ${count(Math.abs(draws), `${draws > 0 ? "more" : "fewer"} random number`)} (${state})`;
   }
   return undefined;
 };

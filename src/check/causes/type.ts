@@ -11,5 +11,5 @@ function standsFor(written: Json | undefined, value: Json | undefined): boolean 
 export const type: Detector = ({ differences }) =>
   explainAll(differences, ({ expected, actual }) => {
     if (!standsFor(expected, actual) && !standsFor(actual, expected)) return undefined;
-    return `the port writes the ${typeof actual} ${JSON.stringify(actual)} for the ${typeof expected} ${JSON.stringify(expected)}`;
+    return `the actual side writes the ${typeof actual} ${JSON.stringify(actual)} for the ${typeof expected} ${JSON.stringify(expected)}`;
   });

@@ -12,7 +12,7 @@ import {
   suspectPlace,
 } from "../inside-text.js";
 import { markupText } from "../plain-text.js";
-import { groupTitle, resultKey, type Story } from "../stories.js";
+import { casesText, groupTitle, resultKey, type Story } from "../stories.js";
 import { driftHtml } from "./drift-chart.js";
 import { markedPair } from "./marked-text.js";
 import { codeHtml, eachHtml, preHtml, proseHtml, tableHtml } from "./markup.js";
@@ -93,7 +93,14 @@ const whereText = ({ tick, label, command, op }: SavedFinding): string => {
 };
 
 /** The line that a story opens from: its field, its cause, its first tick and how many scenarios show it. */
-function summaryHtml({ texts: [lead], fault, others, engine, known }: Story, isOfLogs: boolean): string {
+function summaryHtml(story: Story, isOfLogs: boolean): string {
+  const {
+    texts: [lead],
+    fault,
+    others,
+    engine,
+    known,
+  } = story;
   const { finding, heading } = lead as FindingText;
   const path = fault?.path ?? finding.differences?.[0]?.path;
   const [suspect] = finding.suspects ?? [];
@@ -101,7 +108,7 @@ function summaryHtml({ texts: [lead], fault, others, engine, known }: Story, isO
     finding.cause?.id ?? finding.hints?.map(({ id }) => `partly ${id}`)[0],
     suspect && `suspect ${suspect.file.split("/").at(-1)}:${suspect.line}`,
     whereText(finding),
-    !isOfLogs && count(others.length + 1, "scenario"),
+    !isOfLogs && casesText(story, others.length + 1),
     !isOfLogs && engine,
   ];
   const what =
@@ -155,5 +162,5 @@ export function storyHtml(
 <h3>${title}</h3>${result ? stripHtml(result) : ""}
 ${findingHtml(lead)}${insideHtml(lead.finding)}${eachHtml(story.next, nextHtml)}${plotted}${eachHtml(rest, findingHtml)}
 ${whole ? media : leftOut}
-${others.length > 0 ? `<details><summary>Also in ${count(story.others.length, "more scenario")}</summary>${tableHtml(["scenario", "first differs", "at"], others)}${unlisted}</details>` : ""}</details>`;
+${others.length > 0 ? `<details><summary>Also in ${casesText(story, story.others.length, "more ")}</summary>${tableHtml(["scenario", "first differs", "at"], others)}${unlisted}</details>` : ""}</details>`;
 }
