@@ -204,6 +204,13 @@ export class FirstValues {
   #ofOneSource(fields: ReadonlySet<string>): { leads: Lead[]; value: ValueDifference } | undefined {
     const same = sameSites(this.step.sides);
     if (!same) return undefined;
+    // Two engines that share a folder have the same sites, whichever of its files each of them runs.
+    const [ranThere, ranHere] = this.tables.map(({ site, length }) => new Set(site.subarray(0, length))) as [
+      Set<number>,
+      Set<number>,
+    ];
+    const ranInBoth = [...ranHere].filter((id) => ranThere.has(same.get(this.tables[1].sites[id] as Site)?.id ?? 0));
+    if (ranInBoth.length < ranHere.size / 2) return undefined;
     const theirs = new Set(same.values());
     const sideOf = ({ traced, loading, segments }: TracedSide) => ({
       sites: traced.sites,
