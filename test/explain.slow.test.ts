@@ -1,19 +1,13 @@
 import { buildSync } from "esbuild";
 import { describe, expect, test } from "vitest";
-import type { Project } from "./support/harness.js";
+import { explained, PAIR } from "./support/explained.js";
 import { pond, pondLine } from "./support/pond.js";
 import { lineOf, starter } from "./support/starter.js";
 import { afterStep, ENGINES, engine, inViews, PLAY, suite, tick } from "./support/suites.js";
 import { has } from "./support/toolchain.js";
 import { towerSuite } from "./support/tower.js";
 
-const PAIR = ["--engine", "ref", "--engine", "port"];
 const python = has("Python", ["python3", "--version"]);
-
-async function explained(project: Project, ...flags: string[]) {
-  const { report, findings, ...rest } = await project.report("explain", ...flags);
-  return { ...rest, report, root: findings[report.faults?.[0]?.findings[0] ?? -1] };
-}
 
 describe.skipIf(!python)("an engine in Python with no kit and no setting", () => {
   test("an extra draw is told by its calls, whatever the generator", async () => {
@@ -128,17 +122,6 @@ describe("each starter's own coverage leads to a changed line, and never into th
       );
       expect(root?.suspects?.filter((suspect) => suspect.file !== file)).toEqual([]);
     });
-});
-
-test.skipIf(!python)("a port in another language is read beside its reference", async () => {
-  const project = towerSuite().replace("adapters/tower/python/lifts.py", "riders < SEATS", "riders <= SEATS");
-  const { root } = await explained(project, "--engine", "python");
-  expect(root?.suspects?.slice(0, 5)).toContainEqual(
-    expect.objectContaining({
-      text: expect.stringContaining("riders <= SEATS"),
-      why: expect.stringMatching(/has `<=` where the reference's \w+\.[jt]s:\d+ has `<`/),
-    }),
-  );
 });
 
 test.skipIf(!python)("a function that the port never calls leads to where the reference does", async () => {

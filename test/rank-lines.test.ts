@@ -68,8 +68,8 @@ fn nearest(tower: &Tower) -> Option<usize> {
   expect(reach?.weight).toBeGreaterThan(0.5);
 });
 
-test("a function that the port has never run is told, unless it is a library's", () => {
+test("a function that already ran unequally in steps that agreed is only written differently", () => {
   const text = "function settle() {\n  work();\n}";
-  const differing = (path: string) => compareCalls(stepOf(text, 1, 5), stepOf(text, 0, 0, path)).length;
-  expect(["game.js", "/app/node_modules/bank/index.js"].map(differing)).toEqual([1, 0]);
+  const differing = (before: number) => compareCalls(stepOf(text, 1, 5), stepOf(text, 0, before)).length;
+  expect([5, 4].map(differing)).toEqual([1, 0]);
 });

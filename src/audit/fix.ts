@@ -1,7 +1,7 @@
 // Tries one-line edits on a fault's suspects, for one with which the engines agree.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { groupFaults } from "../check/faults.js";
+import { groupFaults, patternsOf } from "../check/faults.js";
 import { withSourceRoot } from "../engines/source-root.js";
 import { Attempter } from "../fuzz/attempt.js";
 import { Dice } from "../fuzz/dice.js";
@@ -35,6 +35,8 @@ interface Candidate extends Edit {
   path: string;
 }
 
+const fieldsOf = (finding: Finding): string[] => (finding.kind === "view" ? patternsOf(finding) : [finding.kind]);
+
 async function candidatesOf(suspects: readonly Suspect[]): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
   for (const suspect of suspects) {
@@ -61,12 +63,12 @@ export class Fixer {
     this.#deadline = deadline;
   }
 
-  /** Whether drawn scripts part the edited engine from the reference: any at all, or with other faults, any that the engine played alike. */
+  /** Whether drawn scripts part the edited engine from the reference anew, or still in one of the fields that the edit was to mend. */
   async #fuzzFindsMore(
     reference: LiveEngine,
     sound: LiveEngine,
     edited: LiveEngine,
-    hasOtherFaults: boolean,
+    ownFields: ReadonlySet<string>,
   ): Promise<boolean | undefined> {
     const schema = await schemaToDrawFrom(this.#session, reference);
     if (!schema) return undefined;
@@ -83,13 +85,10 @@ export class Fixer {
       const attempt = await after.attempt(maker.make(dice));
       guide.learn(attempt, dice, false);
       if (!attempt.divergence) continue;
+      if (fieldsOf(attempt.divergence.finding).some((field) => ownFields.has(field))) return true;
+      // A difference that was there before, and no later, is another fault's.
       const earlier = (await before.attempt(attempt.script)).divergence;
-      // A difference that was there before is another fault's, unless it is in the very field that the edit was to mend.
-      const isOfIt =
-        !hasOtherFaults &&
-        earlier &&
-        JSON.stringify(earlier.finding.differences) !== JSON.stringify(attempt.divergence.finding.differences);
-      if (!earlier || (isOfIt && earlier.finding.at?.move === attempt.divergence.finding.at?.move)) return true;
+      if (!earlier || (earlier.finding.at?.move ?? 0) > (attempt.divergence.finding.at?.move ?? 0)) return true;
     }
     return false;
   }
@@ -101,8 +100,12 @@ export class Fixer {
     const statusOf = ({ id }: Scenario): string | undefined =>
       results.find((one) => one.id === id && one.engine === engine.name)?.status;
     const shortestFirst = session.suite.scenarios.toSorted((a, b) => movesOf(a) - movesOf(b));
-    const others = new Set(
-      findings.filter((one, index) => !one.known && !fault.findings.includes(index)).map(({ scenario }) => scenario),
+    const ofOthers = findings.filter((one, index) => !one.known && !fault.findings.includes(index));
+    const [others, theirFields] = [new Set(ofOthers.map(({ scenario }) => scenario)), ofOthers.flatMap(fieldsOf)];
+    const ownFields = new Set(
+      fault.findings
+        .flatMap((index) => fieldsOf(findings[index] as Finding))
+        .filter((field) => !theirFields.includes(field)),
     );
     const mustAgree = [
       ...shortestFirst.filter(({ id }) => id === root.scenario),
@@ -131,7 +134,7 @@ export class Fixer {
       const verdict = await runner.withTexts(new Map([[candidate.path, applied(text, candidate)]]), async (edited) => {
         if (await firstNoticing(session, mustAgree, edited, against === undefined ? undefined : reference))
           return undefined;
-        return { findsMore: await this.#fuzzFindsMore(reference, engine, edited, others.size > 0) };
+        return { findsMore: await this.#fuzzFindsMore(reference, engine, edited, ownFields) };
       });
       if (!verdict || verdict.findsMore) continue;
       const { suspect, line, column, from, to } = candidate;

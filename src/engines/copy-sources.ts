@@ -19,6 +19,8 @@ import { type Copy, inCopy, isEnvironment, redirect, runningInCopy } from "./in-
 import { Repository } from "./repository.js";
 
 const [MAX_FILES, MAX_BYTES] = [200_000, 4e9];
+/** For a file above the engine's folders, such as a workspace's manifest. */
+const MAX_BESIDE_BYTES = 1e6;
 /** These may name the original by its full path, and a build reads them. */
 const SETTINGS = /\.(toml|mod|work|json|cmake|sh|mk)$|^Makefile$|^CMakeLists\.txt$/;
 
@@ -33,9 +35,9 @@ export interface CopiedEngine {
   files: string[];
 }
 
-/** What the engine may need: its work tree, or else the folder that holds all that its entry names. */
-function topOf({ cwd, command, build = [], revision }: EngineSpec, root: string): string {
-  if (revision) return revision.tree;
+/** What the engine may need: its work tree or folder, and the other folders that its entry names. */
+function foldersOf({ cwd, command, build = [], revision }: EngineSpec, root: string): [string, ...string[]] {
+  if (revision) return [revision.tree];
   const named = [...command.slice(1), command[0] ?? "", ...[build].flat().flatMap((line) => line.split(/[\s=]+/))]
     .filter(
       (word, i) => word.startsWith("..") || (i < command.length - 1 && isAbsolute(word) && isBelow(dirname(cwd), word)),
@@ -44,9 +46,16 @@ function topOf({ cwd, command, build = [], revision }: EngineSpec, root: string)
     .filter((word) => ![shipped("adapters"), shipped("dist")].some((ours) => isBelow(ours, resolve(cwd, word))))
     .map((word) => dirname(resolve(cwd, word)));
   const repository = Repository.around(cwd);
-  let top = typeof repository === "string" ? cwd : repository.top;
-  for (const path of [...named, ...(isDependency(root) ? [] : [root])].filter(existsSync))
-    while (!isBelow(top, realpathSync(path)) && top !== dirname(top)) top = dirname(top);
+  const others = [...named, ...(isDependency(root) ? [] : [statSync(root).isFile() ? dirname(root) : root])];
+  return [
+    typeof repository === "string" ? cwd : repository.top,
+    ...others.filter(existsSync).map((path) => realpathSync(path)),
+  ];
+}
+
+function folderAbove([first, ...others]: [string, ...string[]]): string {
+  let top = first;
+  for (const path of others) while (!isBelow(top, path) && top !== dirname(top)) top = dirname(top);
   return top;
 }
 
@@ -63,6 +72,21 @@ class Copier {
   constructor(roots: readonly string[], skipped: string) {
     this.#roots = roots;
     this.#skipped = skipped;
+  }
+
+  /** Copies some folders below another. What only lies beside them, as the user's other projects do, is linked. */
+  copyOnly(folders: readonly string[], from: string, to: string): void {
+    if (folders.includes(from)) {
+      this.copy(from, to);
+      return;
+    }
+    mkdirSync(to, { recursive: true });
+    for (const entry of readdirSync(from, { withFileTypes: true })) {
+      const [source, target] = [join(from, entry.name), join(to, entry.name)];
+      if (folders.some((folder) => isBelow(source, folder))) this.copyOnly(folders, source, target);
+      else if (entry.isFile() && statSync(source).size < MAX_BESIDE_BYTES) this.copyFile(source, target);
+      else if (!entry.isFile() && !isBelow(source, this.#skipped)) symlinkSync(source, target, "junction");
+    }
   }
 
   /** Installed packages are linked one by one, so that a build which removes them removes only the links. */
@@ -104,14 +128,15 @@ export function copySources(spec: EngineSpec, folder: string, also: readonly str
     throw new HarnessError(
       `the "root" of ${spec.name}'s "coverage", ${named}, is not there. Name the folder of its sources.`,
     );
-  const top = topOf({ ...spec, cwd }, realpathSync(resolve(cwd, named ?? ".")));
+  const folders = foldersOf({ ...spec, cwd }, realpathSync(resolve(cwd, named ?? ".")));
+  const top = folderAbove(folders);
   const sources = named === undefined ? top : realpathSync(resolve(cwd, named));
   const isFile = statSync(sources).isFile();
   const root = isFile ? dirname(sources) : sources;
   const [copied, isApart] = [{ original: top, copy: join(folder, "tree") }, isDependency(root)];
   const rootCopy = isApart ? join(folder, "apart", basename(root)) : join(copied.copy, relative(top, root));
   const copier = new Copier([sources, ...also], folder);
-  copier.copy(top, copied.copy);
+  copier.copyOnly(folders, top, copied.copy);
   const inTree = (path: string): string => relative(top, path);
   redirect(copied, {
     links: copier.links.map((path) => relative(copied.copy, path)),

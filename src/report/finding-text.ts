@@ -86,10 +86,11 @@ export function excusingEntry({
   differences = [],
   omitted,
   label,
-  at,
-}: SavedFinding & { at?: unknown }): object | undefined {
+  source,
+}: SavedFinding): object | undefined {
   const [why, [first, second]] = ["…", differences];
-  if (known || kind === "lock" || kind === "stale-known" || kind === "survivor" || (!at && !check)) return undefined;
+  if (known || kind === "lock" || kind === "stale-known" || kind === "survivor" || (!source && !check))
+    return undefined;
   if (check) return { engine, scenario: "*", kind, check, why };
   if (kind !== "view") return { engine, scenario, kind, why };
   if (!first || second || omitted) return { engine, scenario, from: label, why };

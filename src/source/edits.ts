@@ -99,7 +99,7 @@ function addSlips(finder: EditFinder, outline: Outline, { slips }: Language): vo
     const filled = (form: string): string => form.replace(/\b[AB]\b/g, (part) => (part === "A" ? left : right).text);
     for (const [sign, form] of slips?.operations ?? []) if (sign === operator.text) finder.add(node, filled(form));
     // A bound that is off by one, and one that was put right in vain.
-    if (/^([<>]=?|\.\.=?)$/.test(operator.text))
+    if (/^([<>]=?|\.\.=?)$/.test(operator.text) && !isNumber(right))
       for (const by of ["+", "-"]) finder.add(right, `${right.text} ${by} 1`);
     if (/^[-+]$/.test(operator.text) && right.text === "1") finder.add(node, left.text);
     // Floats do not regroup.

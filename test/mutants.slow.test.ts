@@ -1,0 +1,165 @@
+import { readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import type { Mutant } from "../src/model/mutant.js";
+import { explained } from "./support/explained.js";
+import type { Project } from "./support/harness.js";
+import { commit, lineOf, starter } from "./support/starter.js";
+import { TRACED_STARTERS } from "./support/starters.js";
+import { has } from "./support/toolchain.js";
+
+const python = has("Python", ["python3", "--version"]);
+
+function edit(project: Project, { file, line, column, from, to }: Omit<Mutant, "status">) {
+  const lines = project.read(file).split("\n");
+  const text = lines[line - 1] as string;
+  expect(text.slice(column - 1, column - 1 + from.length)).toBe(from);
+  project.write({
+    [file]: lines.with(line - 1, text.slice(0, column - 1) + to + text.slice(column - 1 + from.length)).join("\n"),
+  });
+}
+
+describe("each status is what `run` gives with that edit made by hand", () => {
+  for (const { language, file, isInstalled } of TRACED_STARTERS.slice(0, 4))
+    test.skipIf(!isInstalled)(language, async () => {
+      const project = await starter(language);
+      const sound = project.read(file);
+      const { code, report } = await project.report("audit", "--mutants");
+      const mutants = report.mutants ?? [];
+      expect([code, project.read(file), [...new Set(mutants.map((one) => one.file))]]).toEqual([1, sound, [file]]);
+      const [caught = [], survived = []] = ["caught", "survived"].map((status) =>
+        mutants.filter((one) => one.status === status),
+      );
+      expect([caught.length > 15, survived.length > 1]).toEqual([true, true]);
+      for (const mutant of [...survived.slice(0, 2), ...caught.slice(-2)]) {
+        edit(project, mutant);
+        expect((await project.harness("run")).code === 0, JSON.stringify(mutant)).toBe(mutant.status === "survived");
+        project.write({ [file]: sound });
+      }
+    });
+});
+
+describe.skipIf(!python)("audit --mutants", () => {
+  const SPARE = '        elif op == "spill":\n            self.state.water -= 2\n        else:\n';
+  const withSpareOp = (project: Project) => project.replace("engine.py", "        else:\n", SPARE);
+
+  test("tells what never ran from what moved no view, and catches a hang", async () => {
+    const project = withSpareOp(await starter());
+    project.replace(
+      "engine.py",
+      "        rain = self",
+      "        left = 2\n        while left != 0:\n            left -= 1\n        rain = self",
+    );
+    const { report } = await project.report("audit", "--mutants", "--report", "r.html");
+    const statusOf = (text: string, to: string) =>
+      report.mutants?.find((one) => one.line === lineOf(project, "engine.py", text) && one.to === to)?.status;
+    expect([statusOf("water -= 2", "3"), statusOf("left = 2", "3"), statusOf("left -= 1", "+=")]).toEqual([
+      "not-run",
+      "survived",
+      "caught",
+    ]);
+    expect(project.read("r.html")).toContain("left = 3");
+  });
+
+  test("a suite that fails already catches nothing, and one that known.json excuses does not seem to", async () => {
+    const project = (await starter()).replace("engine.py", "3 * litres", "4 * litres");
+    expect(await project.harness("audit", "--mutants")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("with no edit"),
+    });
+    project.write({ "known.json": [{ engine: "python", scenario: "*", path: "/state/coins", why: "Not yet." }] });
+    const { report } = await project.report("audit", "--mutants");
+    expect(
+      report.mutants?.find(({ from, line }) => from === "4" && line === lineOf(project, "engine.py", "4 * litres"))
+        ?.status,
+    ).toBe("survived");
+  });
+
+  test("shards add up to the whole, and one that is missing fails the merge", async () => {
+    const project = await starter();
+    const whole = await project.report("audit", "--mutants");
+    for (const part of [1, 2])
+      await project.harness("audit", "--mutants", "--shard", `${part}/2`, "--report", `${part}.json`);
+    const merged = await project.report("report", "1.json", "2.json");
+    expect([merged.code, merged.report.mutants]).toEqual([1, whole.report.mutants]);
+    expect((await project.harness("report", "1.json")).code).not.toBe(0);
+  });
+
+  test("--changed looks only at changed lines, and fails one that never runs", async () => {
+    const project = await starter();
+    commit(project, "Start");
+    project.replace("engine.py", "3 * litres", "litres * 3");
+    const changed = (flag: string) => project.report("audit", flag, "--changed", "HEAD");
+    expect([(await changed("--lines")).code, (await changed("--mutants")).code]).toEqual([0, 0]);
+    withSpareOp(project);
+    const [lines, mutants, line] = [
+      await changed("--lines"),
+      await changed("--mutants"),
+      lineOf(project, "engine.py", "water -= 2"),
+    ];
+    expect([lines.code, lines.report.lines?.unrun[0]?.lines, mutants.code]).toEqual([1, [[line - 1, line]], 1]);
+  });
+});
+
+describe.skipIf(!python)("fuzz --grow", () => {
+  async function withLock() {
+    const project = await starter();
+    project.replace(
+      "engine.py",
+      "        else:\n",
+      '        elif op == "unlock":\n            if args["code"] == 4711:\n                self.events.append("opened")\n        else:\n',
+    );
+    const schema = project.json("schema.json");
+    schema.ops.unlock = {
+      type: "object",
+      properties: { code: { type: "integer", minimum: 0, maximum: 99999 } },
+      required: ["code"],
+    };
+    return project.write({ "schema.json": schema });
+  }
+  const grow = (project: Project) => project.ok("fuzz", "--grow", "--seed", "1", "--runs", "80");
+  const grown = (project: Project) =>
+    readdirSync(project.path("scenarios/grown")).map((name) => project.read(`scenarios/grown/${name}`));
+
+  test("opens a lock, gives one suite for one seed, and adds nothing twice", async () => {
+    const [project, twin] = [await withLock(), await withLock()];
+    await Promise.all([grow(project), grow(twin)]);
+    const first = grown(project);
+    expect([first.join(), first]).toEqual([expect.stringContaining('"code":4711'), grown(twin)]);
+    await grow(project);
+    expect(grown(project)).toEqual(first);
+    await project.ok("update");
+    await project.ok("run");
+  });
+
+  test("a crash is still a find", async () => {
+    const project = (await withLock()).replace("engine.py", 'self.events.append("opened")', "raise SystemExit(3)");
+    const { code, findings } = await project.report("fuzz", "--grow", "--seed", "1", "--runs", "80");
+    expect([code, findings[0]?.kind]).toEqual([1, "crash"]);
+  });
+});
+
+describe.skipIf(!python)("explain --fix", () => {
+  async function fixOf(sound: string, faulty: string) {
+    const project = await starter();
+    project.write({ "port.py": project.read("engine.py") }).replace("port.py", sound, faulty);
+    const text = project.read("port.py");
+    const { code, root } = await explained(project, "--fix", "--engine", "python3 port.py");
+    expect([code, project.read("port.py")]).toEqual([1, text]);
+    return { project, root };
+  }
+
+  test("prints the edit that undoes a slip, and writes nothing", async () => {
+    const { project, root } = await fixOf("1 + int(self", "1 + round(self");
+    edit(project, root?.fix as Omit<Mutant, "status">);
+    await project.ok("run", "--engine", "python3 port.py");
+  });
+
+  test("prints no edit that only fits the scenarios", async () => {
+    // Sales of 2 and 5 litres would agree with `litres > 5`, which a larger sale shows to be wrong.
+    const { root } = await fixOf("3 * litres", "3 * litres + (litres > 4)");
+    expect([root?.fix, root?.lacked?.at(-1)?.why]).toEqual([
+      undefined,
+      expect.stringContaining("none makes all agree"),
+    ]);
+  });
+});

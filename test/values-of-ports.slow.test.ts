@@ -1,0 +1,182 @@
+import { describe, expect, test } from "vitest";
+import { explained, PAIR } from "./support/explained.js";
+import { Project } from "./support/harness.js";
+import { lineOf, starter } from "./support/starter.js";
+import { TRACED_STARTERS } from "./support/starters.js";
+import { afterStep, engine, inViews, suite, tick } from "./support/suites.js";
+import { has } from "./support/toolchain.js";
+import { towerSuite } from "./support/tower.js";
+
+const python = has("Python", ["python3", "--version"]);
+
+describe.skipIf(!python)("a port in each language, against the Python starter", () => {
+  for (const { language, file, isInstalled } of TRACED_STARTERS)
+    test.skipIf(!isInstalled)(language, async () => {
+      const [project, original] = [await starter(language), await starter()];
+      const sound = project.read(file);
+      const faulty = sound.replace(/(coins \+= .*)3(.* \*.*litres)/i, "$14$2");
+      const reference = ["--engine", `python3 "${original.path("engine.py")}"`];
+      project.write({ [file]: faulty });
+      const { root } = await explained(project, ...reference, "--engine", language);
+      const line = faulty.split("\n").findIndex((text, i) => text !== sound.split("\n")[i]) + 1;
+      expect([root?.value, root?.untraced], JSON.stringify(root?.lacked)).toMatchObject([
+        { expected: 6, actual: 8, actualAt: expect.arrayContaining([`${file}:${line}`]) },
+        undefined,
+      ]);
+      expect(root?.suspects?.[0]).toMatchObject({
+        file,
+        line,
+        beside: { line: lineOf(original, "engine.py", "3 * litres"), function: "command" },
+      });
+      expect(project.read(file)).toBe(faulty);
+    });
+});
+
+describe.skipIf(!python)("the tower's Python port", () => {
+  const withFault = () => towerSuite().replace("adapters/tower/python/lifts.py", "riders < SEATS", "riders <= SEATS");
+
+  test("a suspect has the original's line beside it", async () => {
+    const { root, stdout } = await explained(withFault(), "--engine", "python");
+    const suspect = root?.suspects?.slice(0, 3).find(({ text }) => text.includes("riders <= SEATS"));
+    expect(suspect?.beside?.expectedLines?.join()).toMatch(/riders < SEATS/);
+    expect(stdout).toMatch(/next: harness show .* --in \w+/);
+  });
+});
+
+describe("two copies of one source", () => {
+  const rules = (price: number, tax = 1) => `const PRICE = ${price};
+function charge(amount) {
+  const due = amount * PRICE;
+  return due;
+}
+function levy(amount) {
+  const owed = amount * ${tax} + 100;
+  return owed;
+}`;
+  const source = (price: number, tax?: number) =>
+    engine(
+      "command(p) { game.state.total += p.op === 'buy' ? charge(p.args.n) : levy(p.args.n); return { ok: true }; }",
+      rules(price, tax),
+    );
+  const inFolders = (port: string, scenarios: Record<string, unknown[]>) =>
+    suite({
+      scenarios,
+      config: {
+        engines: {
+          ref: { command: "node old/game.mjs", coverage: { tool: "node", root: "old" } },
+          port: { command: "node new/game.mjs", coverage: { tool: "node", root: "new" } },
+        },
+      },
+      files: { "old/game.mjs": source(3), "new/game.mjs": port },
+    });
+
+  test("code that runs at import counts", async () => {
+    const { root } = await explained(inFolders(source(4), { a: [{ op: "buy", n: 5 }] }), ...PAIR);
+    expect([root?.value, root?.suspects?.[0]?.text]).toMatchObject([
+      { name: "PRICE", expected: 3, actual: 4 },
+      "const PRICE = 4;",
+    ]);
+  });
+
+  test("show --in gives a function's calls from the first that differs, and knows no other", async () => {
+    const project = inFolders(source(3, 2), { a: [{ op: "tax", n: 5 }] });
+    const show = (name: string) => project.harness("show", "a", ...PAIR, "--command", "0", "--in", name);
+    expect((await show("levy")).stdout).toMatch(/The first that differs is call 1[\s\S]*owed = 105 .*owed = 110/);
+    expect(await show("levvy")).toMatchObject({ code: 2, stderr: expect.stringContaining('"levy"') });
+  });
+});
+
+describe.skipIf(!python)("a library with one output", () => {
+  const ORIGINAL = `def shorten(text):
+    kept = text[:5]
+    return kept
+
+
+def widen(text):
+    padded = text.rjust(9, "#")
+    return padded
+
+
+def fit(text):
+    if len(text) > 6:
+        return shorten(text)
+    return widen(text)
+`;
+  const port = (keep: number, width: number) => `function shorten(text) {
+  const kept = text.slice(0, ${keep});
+  return kept;
+}
+function widen(text) {
+  const padded = text.padStart(${width}, "#");
+  return padded;
+}
+exports.fit = function fit(text) {
+  if (text.length > 6) return shorten(text);
+  return widen(text);
+};
+`;
+  const library = (text: string) =>
+    new Project({
+      "harness.json": {
+        engines: { ref: { functions: { python: "fit.py" } }, port: { functions: { node: "./fit.cjs" } } },
+      },
+      "fit.py": ORIGINAL,
+      "fit.cjs": text,
+      "scenarios/a.json": {
+        start: { newGame: {} },
+        checkpointEvery: "command",
+        outcomes: "locked",
+        commands: ["porcupine", "owl", "armadillo", "newt"].map((word) => ({ op: "fit", args: [word] })),
+      },
+    });
+
+  test("diff hides no call's own difference, and claims no common cause", async () => {
+    const { stdout, report } = await library(port(4, 8)).report("diff", ...PAIR);
+    expect(report.faults).toHaveLength(1);
+    for (const text of ["not proved to share the cause", '"porc"', '"#####owl"', '"arma"', '"####newt"'])
+      expect(stdout).toContain(text);
+  });
+
+  test.each([
+    [port(4, 8), ["shorten", "widen"]],
+    [port(4, 9), ["shorten"]],
+  ])("explain tells as many faults as there are places", async (text, functions) => {
+    const { report } = await explained(library(text), ...PAIR);
+    const leads = report.faults?.map(({ findings: [lead = 0] }) => report.findings[lead]);
+    expect(leads?.map((lead) => lead?.suspects?.[0]?.function).sort()).toEqual(functions);
+  });
+});
+
+test("looking at a value runs none of the game's code, and moves no iterator", async () => {
+  const prelude = `let looks = 0;
+function* counting() { for (let i = 0; ; i++) yield i; }
+const numbers = counting();
+const watched = { get size() { return ++looks; }, toString() { return String(++looks); }, toJSON: () => ++looks };
+const trapped = new Proxy({}, { ownKeys() { looks++; return []; }, get() { looks++; } });
+function take(source, one, other) { const held = [source, one, other]; return source.next().value + held.length; }`;
+  const step = (more: string) => afterStep(`s.total += take(numbers, watched, trapped) + looks; ${more}`);
+  const files = {
+    "ref.mjs": engine(step(""), prelude),
+    "port.mjs": engine(step("if (s.ticks === 5) s.total += 1000;"), prelude),
+  };
+  const { root } = await explained(suite({ scenarios: { a: [tick(9)] }, files }), ...PAIR);
+  expect([root?.tick, root?.lacked?.filter(({ why }) => why.includes("differently"))]).toEqual([
+    5,
+    expect.toBeOneOf([[], undefined]),
+  ]);
+  expect(root?.suspects?.[0]?.text).toContain("1000");
+});
+
+test("a string has a mark where it differs, a bare number its cause, and a changed array no absent item", async () => {
+  const views = (text: string, number: number, list: number[]) =>
+    inViews(`v.text = "${text}"; v.number = ${number}; v.list = [${list}]`);
+  const project = suite({
+    scenarios: { a: [] },
+    ref: views("a lamp is here", 0.1, [1, 2, 3, 4, 5]),
+    port: views("a lump is here", Math.fround(0.1), [0, 1, 2, 3, 4]),
+  });
+  const { stdout, findings } = await project.report("diff", ...PAIR);
+  expect(stdout).toContain('actual   "a lump is here"\n                   ^');
+  expect(stdout).not.toContain("absent");
+  expect(findings.find(({ channel }) => channel === "number")?.cause?.id).toBe("float32");
+});
