@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import type { Project } from "./support/harness.js";
+import { Project } from "./support/harness.js";
 import { add, afterStep, inViews, pinned, scenario, suite, tick } from "./support/suites.js";
 import { has } from "./support/toolchain.js";
 
@@ -112,7 +112,7 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
       );
       for (const fault of await faults.all()) await fault.click();
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-      expect([await page.title(), loaded.filter((url) => url !== "data:")]).toEqual(["harness run: failed", ["file:"]]);
+      expect([await page.title(), loaded.filter((url) => url !== "data:")]).toEqual(["harness explain: failed", ["file:"]]);
       if (process.env.PAGE_PICTURES)
         await page.screenshot({ path: `${process.env.PAGE_PICTURES}/r-${width}-${colorScheme}.png`, fullPage: true });
     });
@@ -121,12 +121,10 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
       const { page, story } = await open("r.html", options);
       const fault = story("/state/total");
       await page.locator("#grid tr", { hasText: "drift-too" }).getByRole("link", { name: "differs" }).click();
-      expect(await fault.locator(".suspects pre").first().innerText()).toContain("s.total +=");
+      expect(await fault.locator(".suspects li").first().innerText()).toContain("s.total +=");
       await fault.getByRole("button", { name: "Copy" }).click();
       await fault.getByRole("button", { name: "Copied" }).waitFor();
-      expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
-        "harness run drift --engine port --timeout 8",
-      );
+      expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(/^harness (show|debug) drift .*--tick 13/);
       expect(await fault.locator(".drift output").innerText()).toMatch(
         /^t\+16, tick 16: expected \d+, actual \d+; fields that differ: 1/,
       );
@@ -173,9 +171,7 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
           .first()
           .evaluate((cell) => getComputedStyle(cell).position),
       ).toBe("sticky");
-      expect(await story("crash:").textContent()).toContain(
-        "harness run crash --engine port --timeout 8 --trace wire.log",
-      );
+      expect(await story("crash:").textContent()).toMatch(/harness \w+ crash --engine port .*--trace wire.log/);
     });
 
     test("differences can be seen", async () => {
@@ -208,10 +204,54 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
           .locator("pre")
           .first()
           .evaluate((pre) => [pre.textContent?.slice(0, 2), getComputedStyle(pre).whiteSpace]),
-      ).toEqual(["\n=", "pre"]);
+      ).toEqual(["\n=", "pre-wrap"]);
       expect(await page.locator(".transcript > p").innerText()).toMatch(/^15 turns further .* left out/);
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
     });
+  });
+
+  test("two transcripts share a top edge at 1280 px, with the first mark in view", async () => {
+    const { page } = await open("talk.html", { viewport: { width: 1280, height: 800 } });
+    const turn = page.locator(".turn.differing").first();
+    const [left, right] = await Promise.all([".expected", ".actual"].map((side) => turn.locator(side).boundingBox()));
+    const mark = await turn.locator(".actual .word").first().boundingBox();
+    expect([left?.y, (right?.x ?? 0) > 500, (mark?.x ?? 2000) < 1280]).toEqual([right?.y, true, true]);
+  });
+
+  test("a plot begins where its data does, with exact labels and the difference", async () => {
+    const log = (drift: number) =>
+      Array.from({ length: 40 }, (_, i) => `tick=${4981 + i} cash=${1000001 + (i % 3) + (i > 20 ? drift : 0)}\n`).join("");
+    const logs = new Project({ "host.log": log(0), "guest.log": log(0.25) });
+    await logs.harness("compare", "host.log", "guest.log", "--report", "r.html");
+    const { page } = await open("r.html", {}, logs);
+    const texts = (selector: string) => page.locator(selector).allTextContents();
+    const [plot, slider] = [await page.locator(".values svg").boundingBox(), await page.getByRole("slider").boundingBox()];
+    expect([(await texts(".axis span"))[0], await texts(".values .scale span"), await texts(".gap .scale span")]).toEqual([
+      expect.stringMatching(/^tick (498|499|500)\d$/),
+      ["1000003.25", "1000001"],
+      ["0.25", "0"],
+    ]);
+    expect(Math.abs((plot?.x ?? 0) - (slider?.x ?? 99))).toBeLessThan(12);
+    const text = await page.locator("body").innerText();
+    expect([text.includes("host.log"), /scenario|`/.test(text)]).toEqual([true, false]);
+  });
+
+  test("at 375 px long names leave the statuses in view, and the filter `pass` wants every engine", async () => {
+    const name = "a-very-long-name-".repeat(5);
+    const long = await pinned({ scenarios: { [name]: [tick(20)], fine: [add(1)] }, ref: game(false), port: game(true) });
+    await long.harness("run", "--report", "r.html");
+    const { page } = await open("r.html", { viewport: { width: 375, height: 800 } }, long);
+    const status = await page.locator("#grid").getByRole("link", { name: "differs" }).boundingBox();
+    expect((status?.x ?? 999) + (status?.width ?? 0)).toBeLessThan(375);
+    await page.getByLabel("Filter by status").selectOption("pass");
+    expect(await page.locator("#grid tbody tr:visible th").allInnerTexts()).toEqual(["fine"]);
+  });
+
+  test("Copy selects the command where the clipboard is denied", async () => {
+    const { page, loaded } = await open("talk.html", { permissions: [] });
+    await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
+    await page.getByRole("button", { name: "Copy" }).first().click();
+    expect([await page.evaluate(() => String(getSelection())), loaded]).toEqual([expect.stringMatching(/^harness /), ["file:"]]);
   });
 
   test("it reads with no script", async () => {

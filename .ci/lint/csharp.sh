@@ -8,6 +8,10 @@ for engine in adapters/kits/csharp{,/functions} test/kit-engines/{,functions/}cs
   dotnet build "$copy" --no-incremental --disable-build-servers --verbosity quiet -warnaserror -p:AnalysisMode=Minimum
 done
 
+cp adapters/hooks/csharp/Trace.cs "$copy"
+dotnet format whitespace adapters/hooks/csharp --folder --verify-no-changes
+dotnet build "$copy" --disable-build-servers --verbosity quiet -warnaserror -p:AnalysisMode=Minimum
+
 dotnet format whitespace test/unity --folder --verify-no-changes
 rm -rf "${copy:?}"/*
 cp adapters/kits/csharp/Kit.cs test/unity/kit.csproj "$copy"

@@ -5,3 +5,4 @@ git ls-files '*go.mod' | while read -r module; do go -C "$(dirname "$module")" v
 go -C adapters/kits/go vet "$PWD/test/kit-engines/go/engine.go"
 go -C adapters/kits/go vet "$PWD/test/kit-engines/functions/go/engine.go"
 go -C adapters/kits/go vet "$PWD/bench/recording/go/engine.go"
+go vet adapters/hooks/go/trace.go

@@ -7,3 +7,4 @@ for engine in adapters/kits/java{,/functions} test/kit-engines/{,functions/}java
   javac -J"$quick" --release 17 -Xlint:all -Werror -cp "$TOOLS/java/target/dependency/*" -d "$classes" \
     adapters/kits/java/src/main/java/harness/*.java "$engine"/src/main/java/barrel/*.java
 done
+javac -J"$quick" --release 17 -Xlint:all -Werror -d "$classes" adapters/hooks/java/Trace.java

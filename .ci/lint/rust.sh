@@ -5,6 +5,8 @@ cargo clippy --quiet --locked --manifest-path adapters/tower/rust/Cargo.toml -- 
 # adapters/kits is shipped as it stands, so its engines are checked in a copy. The others have no crate of their own.
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
+cp -r adapters/hooks/rust "$copy/hooks"
+cargo clippy --quiet --manifest-path "$copy/hooks/Cargo.toml" -- -D warnings
 cp adapters/kits/rust/Cargo.* adapters/kits/rust/kit.rs "$copy"
 for engine in adapters/kits/rust/{,functions/}engine.rs test/kit-engines/{,functions/}rust/engine.rs bench/recording/rust/engine.rs; do
   cp "$engine" "$copy"

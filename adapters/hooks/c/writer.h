@@ -1,4 +1,5 @@
-/* The runtime behind trace.h. Every traced file ends with it, and the linker keeps one copy, so no build needs a change. */
+/* The runtime behind trace.h. Every traced file ends with it, and the linker keeps one copy, so no build needs a
+ * change. */
 #ifndef HARNESS_WRITER_H
 #define HARNESS_WRITER_H
 #pragma GCC system_header
@@ -20,9 +21,9 @@ extern "C" {
 #endif
 
 HARNESS_SHARED struct harness_state {
-  FILE *file;
-  const char *folder;
-  const int *main_thread;
+  FILE* file;
+  const char* folder;
+  const int* main_thread;
   long long checked, budget;
   int began, once, mark;
   char seen[2 * HARNESS_MAX_SITES];
@@ -30,13 +31,14 @@ HARNESS_SHARED struct harness_state {
 /* Its address tells the threads apart. */
 HARNESS_SHARED __thread int harness_latest = 0;
 
+/* The process is dying, and the end of its trace says where. That is worth an unsafe call. */
 static void harness_on_crash(int number) {
   fflush(harness_trace_state.file);
   signal(number, SIG_DFL);
   raise(number);
 }
 
-static void harness_begin(struct harness_state *state, long long now) {
+static void harness_begin(struct harness_state* state, long long now) {
   const int crashes[] = {SIGSEGV, SIGABRT, SIGFPE, SIGILL};
   char path[4096];
   int i;
@@ -55,7 +57,7 @@ static void harness_begin(struct harness_state *state, long long now) {
 }
 
 static int harness_is_on(void) {
-  struct harness_state *state = &harness_trace_state;
+  struct harness_state* state = &harness_trace_state;
   const int error = errno;
   struct timeval time;
   long long now, budget;
@@ -65,7 +67,7 @@ static int harness_is_on(void) {
   if (!state->began) harness_begin(state, now);
   if (state->file && llabs(now - state->checked) >= 1000) {
     char path[4096];
-    FILE *control;
+    FILE* control;
     int mark;
     state->checked = now;
     snprintf(path, sizeof path, "%s/control", state->folder);
@@ -92,20 +94,20 @@ static void harness_spend(int bytes) {
 }
 
 HARNESS_SHARED int harness_wants(int site, int way) {
-  char *seen = &harness_trace_state.seen[2 * (site % HARNESS_MAX_SITES) + way];
+  char* seen = &harness_trace_state.seen[2 * (site % HARNESS_MAX_SITES) + way];
   if (!harness_is_on() || (harness_trace_state.once && *seen)) return 0;
   *seen = 1;
   return 1;
 }
 
-HARNESS_SHARED void harness_write(int site, const char *value) {
+HARNESS_SHARED void harness_write(int site, const char* value) {
   const int error = errno;
   harness_latest = site;
   harness_spend(fprintf(harness_trace_state.file, "%s%d %s\n", harness_is_main() ? "" : "~", site, value));
   errno = error;
 }
 
-HARNESS_SHARED const char *harness_shown(char kind, const void *value, unsigned long size, char *text) {
+HARNESS_SHARED const char* harness_shown(char kind, const void* value, unsigned long size, char* text) {
   union {
     signed char i1;
     short i2;
@@ -117,7 +119,7 @@ HARNESS_SHARED const char *harness_shown(char kind, const void *value, unsigned 
   long long whole;
   double real;
   int digits, error = errno;
-  char *comma;
+  char* comma;
   if (kind == '?' || size > 8) return "?";
   memcpy(&as, value, size);
   whole = size == 1 ? as.i1 : size == 2 ? as.i2 : size == 4 ? as.i4 : as.i8;
@@ -159,7 +161,7 @@ HARNESS_SHARED int harness_enter(int site) {
   return from;
 }
 
-HARNESS_SHARED void harness_leave(const int *from) {
+HARNESS_SHARED void harness_leave(const int* from) {
   harness_latest = *from;
   if (harness_trace_state.budget > 0 && !harness_trace_state.once && harness_is_main())
     harness_spend(fprintf(harness_trace_state.file, "<\n"));

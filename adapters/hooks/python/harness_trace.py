@@ -1,4 +1,4 @@
-"""The runtime of a value trace; see ../README.md. It finds calls by their frames, so no function's body is rewritten."""
+"""The runtime of a value trace; see ../README.md. It finds calls by their frames, so no body is rewritten."""
 
 from __future__ import annotations
 
@@ -34,7 +34,9 @@ def _flush() -> None:
     lines = _pending[:]
     del _pending[: len(lines)]
     if lines:
-        with open(os.path.join(_folder, f"{os.getpid()}.trace"), "a", encoding="utf-8", errors="replace", newline="") as out:
+        with open(
+            os.path.join(_folder, f"{os.getpid()}.trace"), "a", encoding="utf-8", errors="replace", newline=""
+        ) as out:
             out.write("".join(lines))
 
 

@@ -2,10 +2,10 @@
 //!
 //! A site's type is seldom written, and may have no trait that shows it. So values are told by the names of their types.
 
-use std::any::{type_name, Any};
+use std::any::{Any, type_name};
 use std::cell::Cell;
 use std::collections::HashSet;
-use std::fs::{read_to_string, File};
+use std::fs::{File, read_to_string};
 use std::io::Write;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
@@ -40,10 +40,24 @@ fn trace() -> MutexGuard<'static, Trace> {
     let trace = TRACE.get_or_init(|| {
         // SAFETY: the C runtime only keeps the function, to call it at the end.
         unsafe { atexit(flush_at_exit) };
-        let (folder, pending, mark) = (std::env::var("HARNESS_TRACE").ok(), String::new(), String::new());
-        Mutex::new(Trace { folder, file: None, pending, mark, budget: 0, checked: None, seen: std::env::var_os("HARNESS_ONCE").map(|_| HashSet::new()) })
+        let (folder, pending, mark) = (
+            std::env::var("HARNESS_TRACE").ok(),
+            String::new(),
+            String::new(),
+        );
+        Mutex::new(Trace {
+            folder,
+            file: None,
+            pending,
+            mark,
+            budget: 0,
+            checked: None,
+            seen: std::env::var_os("HARNESS_ONCE").map(|_| HashSet::new()),
+        })
     });
-    trace.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    trace
+        .lock()
+        .unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
 impl Trace {
@@ -59,11 +73,16 @@ impl Trace {
     }
 
     fn is_on(&mut self) -> bool {
-        let Some(folder) = &self.folder else { return false };
+        let Some(folder) = &self.folder else {
+            return false;
+        };
         if !matches!(self.checked, Some(at) if at.elapsed() < Duration::from_millis(1)) {
             self.checked = Some(Instant::now());
             let control = read_to_string(format!("{folder}/control")).unwrap_or_default();
-            if let Some((mark, budget)) = control.split_once(' ').filter(|(mark, _)| *mark != self.mark) {
+            if let Some((mark, budget)) = control
+                .split_once(' ')
+                .filter(|(mark, _)| *mark != self.mark)
+            {
                 (self.mark, self.budget) = (mark.to_owned(), budget.parse().unwrap_or(0));
                 self.seen.iter_mut().for_each(HashSet::clear);
                 self.pending += &format!("#{mark}\n");
@@ -86,13 +105,30 @@ fn is_main() -> bool {
 fn quoted(text: &str) -> String {
     let (bytes, size) = (text.as_bytes(), text.len());
     let part = String::from_utf8_lossy;
-    let shown = if size > 64 { format!("{}…{}…{size}", part(&bytes[..48]), part(&bytes[size - 16..])) } else { text.to_owned() };
+    let shown = if size > 64 {
+        format!(
+            "{}…{}…{size}",
+            part(&bytes[..48]),
+            part(&bytes[size - 16..])
+        )
+    } else {
+        text.to_owned()
+    };
     format!("\"{}\"", shown.replace('\n', "\\n"))
 }
 
 fn listed<T>(items: &[T], show: fn(&T) -> String) -> String {
     let rest = (items.len() > ITEMS).then(|| format!("+{}", items.len() - ITEMS));
-    format!("[{}]", items.iter().take(ITEMS).map(show).chain(rest).collect::<Vec<_>>().join(","))
+    format!(
+        "[{}]",
+        items
+            .iter()
+            .take(ITEMS)
+            .map(show)
+            .chain(rest)
+            .collect::<Vec<_>>()
+            .join(",")
+    )
 }
 
 /// `at` must point to a value of the type `name`, which has `T` as its only item.
@@ -100,7 +136,9 @@ unsafe fn look_at<T>(name: &str, at: *const u8, show: fn(&T) -> String) -> Optio
     let (before, after) = name.split_once(type_name::<T>())?;
     Some(match (before, after) {
         ("", "") => show(&*at.cast::<T>()),
-        ("core::option::Option<", ">") => (*at.cast::<Option<T>>()).as_ref().map_or("null".into(), show),
+        ("core::option::Option<", ">") => (*at.cast::<Option<T>>())
+            .as_ref()
+            .map_or("null".into(), show),
         ("alloc::vec::Vec<", ">") => listed(&*at.cast::<Vec<T>>(), show),
         ("&[" | "&mut [", "]") => listed(*at.cast::<&[T]>(), show),
         _ => return None,
@@ -114,13 +152,17 @@ unsafe fn look(name: &str, at: *const u8) -> String {
         ($($kind:ty),*) => { try_each!($($kind => |value| value.to_string()),*) };
     }
     let pointee = name.strip_prefix("&mut ").or(name.strip_prefix('&'));
-    if let Some(pointee) = pointee.filter(|one| !one.starts_with(['[', '(']) && *one != "str" && !one.starts_with("dyn ")) {
+    if let Some(pointee) = pointee
+        .filter(|one| !one.starts_with(['[', '(']) && *one != "str" && !one.starts_with("dyn "))
+    {
         return look(pointee, *at.cast::<*const u8>());
     }
     if name.starts_with("std::collections::hash::") {
         return "unordered".into();
     }
-    try_each!(bool, usize, i32, i64, u32, u64, u8, u16, i8, i16, isize, u128, i128);
+    try_each!(
+        bool, usize, i32, i64, u32, u64, u8, u16, i8, i16, isize, u128, i128
+    );
     try_each!(
         f64 => |value| value.to_string().replace("inf", "Infinity"),
         f32 => |value| f64::from(*value).to_string().replace("inf", "Infinity"),
@@ -135,14 +177,20 @@ fn record(site: u32, holds: bool, text: &dyn Fn() -> String) {
     LATEST.with(|latest| latest.set(site));
     let mut trace = trace();
     if trace.is_on() && trace.seen.iter_mut().all(|seen| seen.insert((site, holds))) {
-        trace.write(&format!("{}{site} {}\n", if is_main() { "" } else { "~" }, text()));
+        trace.write(&format!(
+            "{}{site} {}\n",
+            if is_main() { "" } else { "~" },
+            text()
+        ));
     }
 }
 
 pub fn see<T>(site: u32, value: &T) {
     let (name, at) = (type_name::<T>(), (value as *const T).cast::<u8>());
     // SAFETY: the pointer is to a live value of the type that is named.
-    record(site, name == "bool" && unsafe { *at != 0 }, &|| unsafe { look(name, at) });
+    record(site, name == "bool" && unsafe { *at != 0 }, &|| unsafe {
+        look(name, at)
+    });
 }
 
 pub fn value<T>(site: u32, value: T) -> T {

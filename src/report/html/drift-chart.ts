@@ -6,12 +6,13 @@ import { codeHtml } from "./markup.js";
 
 type Role = "expected" | "actual";
 
-/** Two ends of a scale, with as few digits as tell them apart. A whole number keeps all of its own. */
+/** Two ends of a scale, each to a hundredth of it. A whole number keeps all of its own. */
 function scaleLabels(low: number, high: number): string[] {
   const shown = (digits: number): string[] =>
     [high, low].map((value) => String(Number.isInteger(value) ? value : Number(value.toPrecision(digits))));
   let digits = 6;
-  while (digits < 17 && low !== high && new Set(shown(digits)).size < 2) digits++;
+  const isNear = (label: string, i: number): boolean => Math.abs(Number(label) - (i === 0 ? high : low)) <= (high - low) / 100;
+  while (digits < 17 && low !== high && !shown(digits).every(isNear)) digits++;
   return shown(digits);
 }
 
