@@ -22,7 +22,7 @@ describe("where two logs part", () => {
       trace((i) => (i === 30 || i === 31 ? 0x64 : 0x24)),
     );
     expect(report.findings).toMatchObject([
-      { source: "b:31", differences: [{ path: "/P", expected: "24", actual: "64" }] },
+      { source: "b:31", differences: [{ path: "/P", expected: 24, actual: 64 }] },
     ]);
     expect(report.rows?.parting).toMatchObject({ lines: [31, 31], bits: { onlyExpected: [], onlyActual: [6] } });
     expect(stdout).toMatch(/paired by CYC.*30 {2}C03A.*it heals: it differs in 2 rows, up to line 32/s);

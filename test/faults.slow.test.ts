@@ -179,7 +179,7 @@ describe("--every", () => {
       0,
       "known",
       { total: 21, compared: 21 },
-      [],
+      ["a on port: /state/total, as known.json says"],
     ]);
   });
 });

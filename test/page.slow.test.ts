@@ -112,7 +112,10 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
       );
       for (const fault of await faults.all()) await fault.click();
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-      expect([await page.title(), loaded.filter((url) => url !== "data:")]).toEqual(["harness explain: failed", ["file:"]]);
+      expect([await page.title(), loaded.filter((url) => url !== "data:")]).toEqual([
+        "harness explain: failed",
+        ["file:"],
+      ]);
       if (process.env.PAGE_PICTURES)
         await page.screenshot({ path: `${process.env.PAGE_PICTURES}/r-${width}-${colorScheme}.png`, fullPage: true });
     });
@@ -124,7 +127,9 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
       expect(await fault.locator(".suspects li").first().innerText()).toContain("s.total +=");
       await fault.getByRole("button", { name: "Copy" }).click();
       await fault.getByRole("button", { name: "Copied" }).waitFor();
-      expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(/^harness (show|debug) drift .*--tick 13/);
+      expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
+        /^harness (show|debug) drift .*--tick 13/,
+      );
       expect(await fault.locator(".drift output").innerText()).toMatch(
         /^t\+16, tick 16: expected \d+, actual \d+; fields that differ: 1/,
       );
@@ -220,17 +225,22 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
 
   test("a plot begins where its data does, with exact labels and the difference", async () => {
     const log = (drift: number) =>
-      Array.from({ length: 40 }, (_, i) => `tick=${4981 + i} cash=${1000001 + (i % 3) + (i > 20 ? drift : 0)}\n`).join("");
+      Array.from({ length: 40 }, (_, i) => `tick=${4981 + i} cash=${1000001 + (i % 3) + (i > 20 ? drift : 0)}\n`).join(
+        "",
+      );
     const logs = new Project({ "host.log": log(0), "guest.log": log(0.25) });
     await logs.harness("compare", "host.log", "guest.log", "--report", "r.html");
     const { page } = await open("r.html", {}, logs);
     const texts = (selector: string) => page.locator(selector).allTextContents();
-    const [plot, slider] = [await page.locator(".values svg").boundingBox(), await page.getByRole("slider").boundingBox()];
-    expect([(await texts(".axis span"))[0], await texts(".values .scale span"), await texts(".gap .scale span")]).toEqual([
-      expect.stringMatching(/^tick (498|499|500)\d$/),
-      ["1000003.25", "1000001"],
-      ["0.25", "0"],
-    ]);
+    const [plot, slider] = [
+      await page.locator(".values svg").boundingBox(),
+      await page.getByRole("slider").boundingBox(),
+    ];
+    expect([
+      (await texts(".axis span"))[0],
+      await texts(".values .scale span"),
+      await texts(".gap .scale span"),
+    ]).toEqual([expect.stringMatching(/^tick (498|499|500)\d$/), ["1000003.25", "1000001"], ["0.25", "0"]]);
     expect(Math.abs((plot?.x ?? 0) - (slider?.x ?? 99))).toBeLessThan(12);
     const text = await page.locator("body").innerText();
     expect([text.includes("host.log"), /scenario|`/.test(text)]).toEqual([true, false]);
@@ -238,7 +248,11 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
 
   test("at 375 px long names leave the statuses in view, and the filter `pass` wants every engine", async () => {
     const name = "a-very-long-name-".repeat(5);
-    const long = await pinned({ scenarios: { [name]: [tick(20)], fine: [add(1)] }, ref: game(false), port: game(true) });
+    const long = await pinned({
+      scenarios: { [name]: [tick(20)], fine: [add(1)] },
+      ref: game(false),
+      port: game(true),
+    });
     await long.harness("run", "--report", "r.html");
     const { page } = await open("r.html", { viewport: { width: 375, height: 800 } }, long);
     const status = await page.locator("#grid").getByRole("link", { name: "differs" }).boundingBox();
@@ -251,7 +265,10 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
     const { page, loaded } = await open("talk.html", { permissions: [] });
     await page.evaluate(() => Object.defineProperty(navigator, "clipboard", { value: undefined }));
     await page.getByRole("button", { name: "Copy" }).first().click();
-    expect([await page.evaluate(() => String(getSelection())), loaded]).toEqual([expect.stringMatching(/^harness /), ["file:"]]);
+    expect([await page.evaluate(() => String(getSelection())), loaded]).toEqual([
+      expect.stringMatching(/^harness /),
+      ["file:"],
+    ]);
   });
 
   test("it reads with no script", async () => {

@@ -145,8 +145,8 @@ function occurrenceOf({ findings, derived = [] }: Grouped, played: number[]): Oc
 
 /** The best example is traced, pinpointed, early and small. */
 function byMerit(a: Occurrence, b: Occurrence): number {
-  const keys = ({ root: { tick, command = -1, origin }, size }: Occurrence): number[] => [
-    Number(origin === undefined),
+  const keys = ({ root: { tick, command = -1, origin, kind }, size }: Occurrence): number[] => [
+    Number(origin === undefined) + Number(kind === "stale-known"),
     tick === undefined ? Number.MAX_SAFE_INTEGER : tick + command,
     size,
   ];

@@ -32,14 +32,15 @@ const filesOf = (path: string): string[] =>
   lstatSync(path).isDirectory() ? filesBelow(path).map((name) => join(path, name)) : [path];
 
 /** Writes a commit, and over it what is taken from the work tree, into a folder that will then be `tree`. */
-function write({ commit, top, taken }: Wanted, folder: string, tree: string): void {
+function write({ commit, top, taken }: Wanted, folder: string, tree: string, beforeRename?: () => void): void {
   const repository = Repository.at(top);
   repository.checkOut(commit, folder);
   for (const name of taken) {
     rmSync(join(folder, name), { recursive: true, force: true });
     cpSync(join(top, name), join(folder, name), { recursive: true, verbatimSymlinks: true });
   }
-  if (folder !== tree) renameSync(folder, tree);
+  beforeRename?.();
+  renameSync(folder, tree);
   const links = filesBelow(tree).filter((name) => lstatSync(join(tree, name)).isSymbolicLink());
   const texts = repository
     .filesMentioning(commit, top)
@@ -118,8 +119,10 @@ export async function buildOnce(revision: Revision, signal: AbortSignal, build: 
   try {
     if (isBuilt(revision)) return;
     if (existsSync(join(folder, BEGUN))) {
-      rmSync(tree, { recursive: true, force: true });
-      write(revision, tree, tree);
+      // Another command may be reading the tree's harness.json, so it is swapped at once.
+      const spoilt = mkdtempSync(`${tree}-`);
+      write(revision, mkdtempSync(`${tree}-`), tree, () => renameSync(tree, join(spoilt, "tree")));
+      rmSync(spoilt, { recursive: true, force: true });
     }
     writeFileSync(join(folder, BEGUN), "");
     await build();

@@ -142,9 +142,14 @@ export function countsOf(table: ValueTable, from: number, to: number): Counts {
 }
 
 /** For two builds of nearly one source: each site's counterpart, by its file, function, kind and name. Nothing where they are not that. */
-function sameSites([theirs, ours]: TracedStep["sides"]): Map<Site, Site> | undefined {
-  const [a, b] = [theirs, ours].map(({ traced }) =>
-    indexBy(traced.sites, ({ path, function: inside, kind, name, sets }) => [
+function sameSites(tables: readonly ValueTable[]): Map<Site, Site> | undefined {
+  const ran = tables.map(
+    ({ site, length, sites }) => new Set(Array.from(new Set(site.subarray(0, length)), (id) => sites[id]?.path)),
+  );
+  // Where two engines share a folder, each one's copy also has the other's files.
+  const own = tables.map(({ sites }, i) => sites.filter(({ path }) => ran[i]?.has(path) || !ran[1 - i]?.has(path)));
+  const [a, b] = own.map((sites) =>
+    indexBy(sites, ({ path, function: inside, kind, name, sets }) => [
       `${basename(path)} ${inside} ${kind} ${sets.length > 0 ? name : ""}`,
     ]),
   ) as [Map<string, Site[]>, Map<string, Site[]>];
@@ -160,7 +165,17 @@ function sameSites([theirs, ours]: TracedStep["sides"]): Map<Site, Site> | undef
       if (other) same.set(site, other);
     }
   }
-  return same.size >= 0.9 * Math.max(theirs.traced.sites.length, ours.traced.sites.length) ? same : undefined;
+  return same.size >= 0.9 * Math.max(...own.map(({ length }) => length)) ? same : undefined;
+}
+
+/** After an error, all that the step had left to do is missing. That tells nothing, but on the lines of its stack trace. */
+export function withoutRestOfStep(pairing: Pairing, stack: readonly CodePlace[]): Pairing {
+  if (stack.length === 0) return pairing;
+  const isTelling = ({ actual, actualSite }: Parting): boolean => {
+    const place = originalPlace(actualSite);
+    return actual !== undefined || stack.some(({ path, line }) => path === place.path && line === place.line);
+  };
+  return { ...pairing, partings: pairing.partings.filter(isTelling), unheld: undefined };
 }
 
 /** The values of a failing step on two engines. */
@@ -175,14 +190,14 @@ export class FirstValues {
   readonly #places: [Places, Places];
   readonly #texts: Map<number, string>[];
 
-  constructor(step: TracedStep, places: [Places, Places], fields: ReadonlySet<string>) {
+  constructor(step: TracedStep, places: [Places, Places], fields: ReadonlySet<string>, stack: readonly CodePlace[]) {
     this.step = step;
     this.#places = places;
     this.tables = step.sides.map(({ segments, traced }) => readTable(segments, traced.sites)) as [
       ValueTable,
       ValueTable,
     ];
-    this.#pairing = pairSites(this.tables, step.failing);
+    this.#pairing = withoutRestOfStep(pairSites(this.tables, step.failing), stack);
     const shown = this.#pairing.partings.slice(0, 200);
     this.#texts = (["expected", "actual"] as const).map((side, i) =>
       valuesAt(
@@ -202,15 +217,8 @@ export class FirstValues {
 
   /** Where both run nearly one source, each value has its counterpart, from the first line that ran. */
   #ofOneSource(fields: ReadonlySet<string>): { leads: Lead[]; value: ValueDifference } | undefined {
-    const same = sameSites(this.step.sides);
+    const same = sameSites(this.tables);
     if (!same) return undefined;
-    // Two engines that share a folder have the same sites, whichever of its files each of them runs.
-    const [ranThere, ranHere] = this.tables.map(({ site, length }) => new Set(site.subarray(0, length))) as [
-      Set<number>,
-      Set<number>,
-    ];
-    const ranInBoth = [...ranHere].filter((id) => ranThere.has(same.get(this.tables[1].sites[id] as Site)?.id ?? 0));
-    if (ranInBoth.length < ranHere.size / 2) return undefined;
     const theirs = new Set(same.values());
     const sideOf = ({ traced, loading, segments }: TracedSide) => ({
       sites: traced.sites,

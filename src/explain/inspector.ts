@@ -13,7 +13,7 @@ import { spread } from "../play/plan-edits.js";
 import type { Session } from "../play/session.js";
 import { type Stretch, stretchOf } from "../play/stretch.js";
 import { type Gathered, gather, NoEvidence } from "../trace/no-evidence.js";
-import { placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
+import { type CodePlace, placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
 import type { Tracer } from "../trace/tracer.js";
 import { fieldsOf, type Symptoms } from "./clues.js";
 import { compareCalls, wereWrittenApart } from "./compare-calls.js";
@@ -47,6 +47,8 @@ interface Example {
   /** Up to where the views show it. */
   seen: Stretch;
   hidden: Gathered<HiddenDifference | undefined>;
+  /** The places of the stack trace that the step ended in. */
+  stack: CodePlace[];
 }
 
 /** The engine that a fault is held against, or why there is none. */
@@ -121,6 +123,7 @@ export class Inspector {
           seen,
           hidden: { found: hidden },
           symptoms: { differences: hidden.differences },
+          stack: [],
         },
       ];
     }
@@ -131,10 +134,11 @@ export class Inspector {
     );
     const refusals = together.find((one) => one.refusals)?.refusals;
     const hidden = saves.lack === undefined ? { found: undefined } : saves;
-    return [{ stretch: seen, seen, hidden, symptoms: { differences, refusals, op: root.op } }];
+    const stack = placesInLog(this.#engine.pool.spec, root.log ?? "");
+    return [{ stretch: seen, seen, hidden, stack, symptoms: { differences, refusals, op: root.op } }];
   }
 
-  #values({ stretch, symptoms }: Example): Promise<Gathered<FirstValues>> {
+  #values({ stretch, symptoms, stack }: Example): Promise<Gathered<FirstValues>> {
     return this.#withBoth(async (engines) => {
       const calls = this.#report.findings.filter(({ isCall, scenario }) => isCall && scenario === stretch.scenario.id);
       const differing = new Set(calls.map(({ at }) => at?.move));
@@ -144,7 +148,7 @@ export class Inspector {
         mayVary: this.#mayVary,
       });
       const [theirs, ours] = engines.map((engine) => new Places(this.#session.suite, engine)) as [Places, Places];
-      return new FirstValues(step, [theirs, ours], fieldsOf(symptoms));
+      return new FirstValues(step, [theirs, ours], fieldsOf(symptoms), stack);
     });
   }
 
@@ -303,7 +307,12 @@ export class Inspector {
       calls: traced.length > 0 ? undefined : steps[0]?.symptoms.calls,
       note: this.#shownNote(note.found),
       hidden: lead.hidden.found,
-      lacked: lackedIn({ ...(!suspects && { suspects: byTool }), value, note, hidden: lead.hidden }),
+      lacked: lackedIn({
+        [suspects ? "calls" : "suspects"]: suspects && !engine.pool.spec.coverage ? {} : byTool,
+        value,
+        note,
+        hidden: lead.hidden,
+      }),
     };
   }
 }

@@ -11,7 +11,8 @@ function scaleLabels(low: number, high: number): string[] {
   const shown = (digits: number): string[] =>
     [high, low].map((value) => String(Number.isInteger(value) ? value : Number(value.toPrecision(digits))));
   let digits = 6;
-  const isNear = (label: string, i: number): boolean => Math.abs(Number(label) - (i === 0 ? high : low)) <= (high - low) / 100;
+  const isNear = (label: string, i: number): boolean =>
+    Math.abs(Number(label) - (i === 0 ? high : low)) <= (high - low) / 100;
   while (digits < 17 && low !== high && !shown(digits).every(isNear)) digits++;
   return shown(digits);
 }
