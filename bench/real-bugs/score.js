@@ -9,20 +9,20 @@ import { here, readJson, write } from "./suite.js";
  * @typedef {{ file: string, lines: number[], function?: string }} Place
  * @typedef {{ name: string, sort: string, suite: string, scenarios?: string[], places: Place[] }} Bug
  * @typedef {{ file: string, line: number, function?: string }} Suspect
- * @typedef {{ faults?: { findings: number[] }[], findings: { suspects?: Suspect[] }[] }} Report
+ * @typedef {{ faults?: { findings: number[] }[], findings: { suspects?: Suspect[], fix?: Suspect }[] }} Report
  */
 
 const SCORED = ["wrong answer", "throws"];
 const { HARNESS } = process.env;
 const harness = HARNESS ? parseArgsStringToArgv(HARNESS) : [process.execPath, here("../../dist/cli.js")];
 
-/** @param {Bug} bug @param {string} out The start of the names of its output and its report. */
-async function suspectsOf({ suite, scenarios = [] }, out) {
+/** @param {Bug} bug @param {string} out The start of the names of its output and its report. @param {string[]} flags */
+async function suspectsOf({ suite, scenarios = [] }, out, flags) {
   const report = `${out}.json`;
   write(`${out}.txt`, "");
   rmSync(report, { force: true });
   const words = [...scenarios, "--suite", suite, "--engine", "original", "--engine", "port", "--jobs", "1"];
-  const { stdout, stderr } = await run([...harness, "explain", ...words, "--report", report]);
+  const { stdout, stderr } = await run([...harness, "explain", ...words, ...flags, "--report", report]);
   write(`${out}.txt`, stdout + stderr);
   if (!existsSync(report)) return undefined;
   const { faults, findings } = /** @type {Report} */ (readJson(report));
@@ -40,6 +40,12 @@ function ranks({ suite, places }, suspects) {
     line: suspects.findIndex(({ file, line }) => lines.includes(key(file, line))) + 1,
     function: functions.length ? suspected.findIndex((name) => functions.includes(name)) + 1 : undefined,
   };
+}
+
+/** Whether the patch of `--fix`, if there is one, is on a true line. @param {Bug} bug @param {string} out */
+function patchOf(bug, out) {
+  const patch = /** @type {Report} */ (readJson(`${out}.json`)).findings.find(({ fix }) => fix)?.fix;
+  return patch && (ranks(bug, [patch]).line === 1 ? "on a true line" : "elsewhere");
 }
 
 /** @param {number[]} ranks */
@@ -60,6 +66,7 @@ export const OPTIONS = /** @type {const} */ ({
   every: { type: "string", default: "1" },
   jobs: { type: "string", default: "1" },
   prepare: { type: "boolean" },
+  fix: { type: "boolean" },
 });
 
 /** @param {string} word */
@@ -70,15 +77,20 @@ export function count(word) {
 
 /**
  * Prints each rank and the totals. Outputs, reports and scores.json are left in `out`.
- * @param {Bug[]} bugs @param {string} folder @param {{ out?: string, every: string, jobs: string }} options
+ * @param {Bug[]} bugs @param {string} folder @param {{ out?: string, every: string, jobs: string, fix?: boolean }} options
  */
 export async function score(bugs, folder, options) {
   const out = resolve(options.out ?? join(folder, "out"));
   const every = count(options.every);
   const chosen = SCORED.flatMap((sort) => bugs.filter((bug) => bug.sort === sort).filter((_, i) => i % every === 0));
   const rows = await mapJobs(chosen, count(options.jobs), async (bug) => {
-    const suspects = await suspectsOf(bug, join(out, bug.name));
-    const row = { name: bug.name, sort: bug.sort, ...ranks(bug, suspects ?? []) };
+    const suspects = await suspectsOf(bug, join(out, bug.name), options.fix ? ["--fix", "--time", "30"] : []);
+    const row = {
+      name: bug.name,
+      sort: bug.sort,
+      ...ranks(bug, suspects ?? []),
+      patch: suspects && patchOf(bug, join(out, bug.name)),
+    };
     if (!suspects) process.exitCode = 1;
     const inFunction = row.function === undefined ? "" : `function ${row.function || "-"}  `;
     console.log(
@@ -92,6 +104,8 @@ export async function score(bugs, folder, options) {
       const found = rows.flatMap((row) => (row.sort === sort ? (row[unit] ?? []) : []));
       if (found.length) console.log(`${sort}: ${unit} ${shares(found)}`);
     }
+    for (const where of options.fix ? ["on a true line", "elsewhere"] : [])
+      console.log(`${sort}: ${rows.filter((row) => row.sort === sort && row.patch === where).length} patches ${where}`);
   }
   console.log(`Outputs and reports are in ${out}`);
 }

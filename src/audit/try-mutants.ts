@@ -82,9 +82,11 @@ export async function tryMutants(
     return played === undefined ? "no-build" : played.by ? "caught" : "survived";
   };
   let done = 0;
-  const quickFirst = shuffled(mutants).sort((a, b) => Number(runner.isShared(b)) - Number(runner.isShared(a)));
+  const isQuick = (mutant: PossibleMutant): number => Number(runner.isShared(mutant) || mutant.reaching.length === 0);
+  const hasShared = mutants.some((mutant) => runner.isShared(mutant));
+  const quickFirst = shuffled(mutants).sort((a, b) => (hasShared ? isQuick(b) - isQuick(a) : 0));
   const results = await inParallel(quickFirst, session.jobs([engine]), async (mutant) => {
-    if (done > 0 && performance.now() > deadline && mutant.reaching.length > 0) return [];
+    if (done > 0 && performance.now() > deadline) return [];
     session.progress({ kind: "step", doing: "mutants", done: done++, total: mutants.length, alsoInPipe: true });
     return [{ ...mutant, status: await statusOf(mutant) }];
   });

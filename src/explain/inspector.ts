@@ -31,13 +31,14 @@ import { explainTwoPlays } from "./two-plays.js";
 
 const [MAX_STEPS, MAX_SUSPECTS, MAX_BESIDE] = [5, 10, 5];
 /** The origins of so many of a fault's cases are looked for, where the trace of its first has no more than so many values. */
-const [MAX_ORIGINS, QUICK_VALUES] = [8, 300_000];
+const [MAX_ORIGINS, QUICK_VALUES] = [MAX_STEPS, 300_000];
 
 export interface Tools {
   tracer: Tracer;
   counting: Counting;
   /** Those of each fault's first case, by its scenario, step and engine. */
   values: Map<string, Gathered<FirstValues>>;
+  saves: Map<string, Gathered<Awaited<ReturnType<typeof compareSaves>>>>;
 }
 
 /** One scenario of a fault: where it goes wrong, and how. */
@@ -111,10 +112,17 @@ export class Inspector {
     return scenario && stretchOf(scenario, root);
   }
 
+  #keyOf({ scenario, from, to }: Stretch): string {
+    return JSON.stringify([scenario.id, from, to, this.#engine.name, this.#mayVary]);
+  }
+
   async #example(root: Finding): Promise<Example[]> {
     const seen = this.#stretchOf(root);
     if (!seen) return [];
-    const saves = await this.#withBoth((engines) => compareSaves(engines, seen, excusedNames(this.#session.suite)));
+    const saves =
+      this.#tools.saves.get(this.#keyOf(seen)) ??
+      (await this.#withBoth((engines) => compareSaves(engines, seen, excusedNames(this.#session.suite))));
+    this.#tools.saves.set(this.#keyOf(seen), saves);
     if (saves.found) {
       const { hidden, move } = saves.found;
       return [
@@ -153,8 +161,7 @@ export class Inspector {
   }
 
   async #keptValues(example: Example): Promise<Gathered<FirstValues>> {
-    const { scenario, from, to } = example.stretch;
-    const key = JSON.stringify([scenario.id, from, to, this.#engine.name, this.#mayVary]);
+    const key = this.#keyOf(example.stretch);
     const values = this.#tools.values.get(key) ?? (await this.#values(example));
     this.#tools.values.set(key, values);
     return values;

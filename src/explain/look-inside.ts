@@ -18,7 +18,7 @@ export async function lookInside<R extends Draft>(
   given: R,
   expectationOf: (root: Finding) => Expectation,
 ): Promise<R> {
-  const tools: Tools = { tracer, counting: new Counting(session), values: new Map() };
+  const tools: Tools = { tracer, counting: new Counting(session), values: new Map(), saves: new Map() };
   const inspectorOf = (report: Draft, { engine, findings: [lead = 0] }: Fault): Inspector =>
     new Inspector(session, report, tools, session.engine(engine), expectationOf(report.findings[lead] as Finding));
 

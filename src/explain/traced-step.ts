@@ -70,8 +70,8 @@ export async function traceStep(
   { passing, differing, mayVary }: Surroundings,
 ): Promise<TracedStep> {
   const both = [await tracer.of(engines[0]), await tracer.of(engines[1])];
-  const recordBoth = (window: Window, plan: () => Plan): Promise<Recording[]> =>
-    Promise.all(both.map((traced) => tracer.record(traced, { window, plan: plan() })));
+  const recordBoth = (window: Window, plan: () => Plan, name?: string): Promise<Recording[]> =>
+    Promise.all(both.map((traced) => tracer.record(traced, { window, plan: plan(), name })));
   const looking = (one: Scenario, last: number, looks: number[]) => (): Plan =>
     planUpTo(
       one,
@@ -110,7 +110,11 @@ export async function traceStep(
   for (const other of others.slice(0, MAX_OTHER_PLAYS)) {
     if (room < stepBytes) break;
     const last = Math.min(movesOf(other), MAX_OTHER_STEPS, Math.floor(room / stepBytes));
-    const plays = await recordBoth({ from: 0, to: last }, looking(other, last, []));
+    const plays = await recordBoth(
+      { from: 0, to: last },
+      looking(other, last, []),
+      JSON.stringify([other.id, other.start.options, last]),
+    );
     const isSound = passing.includes(other) || firstUnlike(plays[0]?.signs ?? [], plays[1]?.signs ?? []) === undefined;
     if (isSound) add(plays, () => true);
   }

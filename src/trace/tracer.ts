@@ -45,6 +45,8 @@ export interface Recorded {
   window: Window;
   plan: Plan;
   pinned?: readonly NoiseSource[];
+  /** A play of this name is recorded only once on each engine. */
+  name?: string;
   /** How the engine is to play, if not plainly. */
   as?: (engine: LiveEngine) => Engine;
 }
@@ -54,6 +56,8 @@ export class Tracer {
   readonly #session: Session;
   readonly folder: string;
   readonly #engines = new Map<EnginePool, Promise<TracedEngine>>();
+
+  readonly #named = new Map<string, Recording>();
 
   private constructor(session: Session, folder: string) {
     this.#session = session;
@@ -82,7 +86,13 @@ export class Tracer {
     return { ...traced, engine: this.#session.engineOf(spec, { judged: false }) };
   }
 
-  async record(traced: TracedEngine, { window, plan, pinned, as = (engine) => engine }: Recorded): Promise<Recording> {
+  async record(
+    traced: TracedEngine,
+    { window, plan, pinned, name, as = (engine) => engine }: Recorded,
+  ): Promise<Recording> {
+    const key = JSON.stringify([traced.tree.copy, name]);
+    const earlier = this.#named.get(key);
+    if (earlier) return earlier;
     this.#session.progress({
       kind: "step",
       doing: `tracing ${traced.plain.name}`,
@@ -92,6 +102,8 @@ export class Tracer {
     });
     const recorder = new Recorder(traced, this.folder, window, pinned);
     const signs = await signsOf(as(recorder.engine), plan);
-    return { signs, segments: recorder.segments(), bytes: recorder.bytes };
+    const recording = { signs, segments: recorder.segments(), bytes: recorder.bytes };
+    if (name !== undefined) this.#named.set(key, recording);
+    return recording;
   }
 }
