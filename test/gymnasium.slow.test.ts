@@ -121,7 +121,7 @@ describe.skipIf(!installed)("the Gymnasium adapter", () => {
     );
     const unpassed = report.checks?.filter(({ id, status }) => status !== "pass" && id !== "locale");
     expect(code).toBe(0);
-    expect(unpassed?.map(({ id }) => id)).toEqual(["bad-save", "views-fit", "save-continue"]);
+    expect(unpassed?.map(({ id }) => id)).toEqual(["bad-save", "views-fit", "save-continue", "rewind"]);
   });
 
   test("prints the action space as a schema, whatever else is printed", () => {

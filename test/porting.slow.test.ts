@@ -37,7 +37,7 @@ test("all code on the page belongs to a language that is run", () => {
 });
 
 test("each cause has a section, and each section a link", () => {
-  const files = readdirSync(join(ROOT, "src/explain/causes")).map((name) => name.replace(".ts", ""));
+  const files = readdirSync(join(ROOT, "src/check/causes")).map((name) => name.replace(".ts", ""));
   const causes = files.filter((name) => !["evidence", "find-cause"].includes(name));
   expect(SECTIONS.toSorted()).toEqual([...causes, NAMES_ONLY, "Mulberry32"].sort());
   for (const section of SECTIONS)

@@ -96,6 +96,6 @@ test("with no suite it plays ticks, and what it could not try is not checked", a
   const { code, report } = await project.report("selftest", "--engine", "node port.mjs");
   expect(code).toBe(0);
   expect(report.checks?.filter(({ status }) => status !== "pass").map(({ id, status }) => `${id} ${status}`)).toEqual(
-    ["views-fit", "pipelining", "refusal-pure", "save-continue"].map((id) => `${id} not-checked`),
+    ["views-fit", "pipelining", "refusal-pure", "save-continue", "rewind"].map((id) => `${id} not-checked`),
   );
 });

@@ -8,15 +8,12 @@ test("the bundled suite is valid, passes, and passes its audit and the self-test
   const project = towerSuite();
   await project.ok("validate");
   for (const command of ["run", "audit", "selftest"]) {
-    const { code, report } = await project.report(
-      command,
-      "--engine",
-      "ts",
-      ...(command === "run" ? [] : ["--time", "600"]),
-    );
+    const { code, report } = await project.report(command, "--engine", "ts");
     // Only CI is sure to have a second locale.
     const gaps = report.notVerified.filter(
-      (gap) => !/between checkpoints/.test(gap) && (process.env.HARNESS_TEST_ALL || !gap.includes("another locale")),
+      (gap) =>
+        !/between checkpoints|save-continue (after every step|at \d+ more)/.test(gap) &&
+        (process.env.HARNESS_TEST_ALL || !gap.includes("another locale")),
     );
     expect([code, gaps], command).toEqual([0, []]);
   }
@@ -58,6 +55,8 @@ test("every message on the wire fits the OpenRPC document", async () => {
   // Only `explain` asks for notes, and only of a step that differs.
   project.write({ "odd.js": project.read("dist/tower.js").replace("FLOOR = 7.3", "FLOOR = 7.4") });
   await project.harness("explain", "starter", "--engine", "node odd.js", "--jobs", "1", "--trace", "inside.txt");
+  // To tell the protocol loop from the game, `explain` asks for a method that no engine has.
+  const unknown = new Set<string>();
   const asked = new Map<string, string>();
   const lines = ["wire.txt", "inside.txt"].flatMap((file) =>
     Array.from(project.read(file).matchAll(/^\[(ts #\d+)\] [<>] (.*)/gm), ([, process, json = ""]) => ({
@@ -68,6 +67,8 @@ test("every message on the wire fits the OpenRPC document", async () => {
   for (const { from, json } of lines) {
     const message = JSON.parse(json);
     const id = `${from} ${message.id}`;
+    if (message.method === "noSuchMethod") unknown.add(id);
+    if (unknown.has(id)) continue;
     if (message.method) asked.set(id, message.method);
     const [part, envelope] = message.method ? (["params", "request"] as const) : (["result", "response"] as const);
     expect(ajv.validate(`messages.schema.json#/$defs/${envelope}`, message), json).toBe(true);

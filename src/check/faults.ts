@@ -132,7 +132,10 @@ function occurrenceOf({ findings, derived = [] }: Grouped, played: number[]): Oc
   const size = first.reduce((sum, { differences = [], omitted = 0 }) => sum + differences.length + omitted, 0);
   const traits = telling.flatMap((one) => (one.needs ? traitsOfFind(one) : traitsOf(one)));
   const things = telling.flatMap(thingsOf);
-  const origins = first.flatMap(({ origin }) => (origin === undefined ? [] : `origin ${origin}`));
+  // One mistake may first show on several lines of its function, but unlike findings are one only on the very same line.
+  const origins = first.flatMap(({ origin: at }) =>
+    at ? [`${at.file}:${at.line}`, ...traits.map((trait) => `${at.file} ${at.function} ${trait}`)] : [],
+  );
   const alike = [...traits, ...things.map(([state, at]) => `${state === "whole" ? "part" : "whole"} ${at}`)];
   return {
     indices,

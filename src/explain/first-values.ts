@@ -1,6 +1,6 @@
 // What the traces of a failing step on two engines show: the first values that differ, as evidence for the ranking.
 import { basename } from "node:path";
-import type { Beside, ValueDifference } from "../model/evidence.js";
+import type { Beside, FirstPlace, ValueDifference } from "../model/evidence.js";
 import { indexBy } from "../model/index-by.js";
 import type { Site } from "../source/instrument.js";
 import { addCount, type Counts, fileCounts } from "../trace/counts/counts.js";
@@ -182,8 +182,8 @@ export function withoutRestOfStep(pairing: Pairing, stack: readonly CodePlace[])
 export class FirstValues {
   readonly evidence: ValueEvidence;
   readonly value: ValueDifference | undefined;
-  /** The file and function of the first lead, where the two engines are close enough for that to tell faults apart. */
-  readonly origin: string | undefined;
+  /** The place of the first lead, where the two engines are close enough for that to tell faults apart. */
+  readonly origin: FirstPlace | undefined;
   readonly tables: [ValueTable, ValueTable];
   readonly step: TracedStep;
   readonly #pairing: Pairing;
@@ -211,12 +211,15 @@ export class FirstValues {
     this.evidence = exact ? { leads: exact.leads, closeness: 1, between: [], agreeing: [], later: [] } : paired;
     this.value = exact?.value ?? (shown[0] && this.#difference(shown[0]));
     const [lead] = this.evidence.leads;
-    const isSure = this.evidence.closeness >= CLOSE && (exact !== undefined || (shown[0]?.trust ?? 0) >= CLOSE);
-    this.origin = lead && isSure ? `${places[1].file(lead.path)} ${lead.function ?? ""}`.trim() : undefined;
+    const isSure = this.evidence.closeness >= CLOSE && (exact ? exact.reachesView : (shown[0]?.trust ?? 0) >= CLOSE);
+    this.origin =
+      lead && isSure ? { file: places[1].file(lead.path), line: lead.line, function: lead.function } : undefined;
   }
 
   /** Where both run nearly one source, each value has its counterpart, from the first line that ran. */
-  #ofOneSource(fields: ReadonlySet<string>): { leads: Lead[]; value: ValueDifference } | undefined {
+  #ofOneSource(
+    fields: ReadonlySet<string>,
+  ): { leads: Lead[]; value: ValueDifference; reachesView: boolean } | undefined {
     const same = sameSites(this.tables);
     if (!same) return undefined;
     const theirs = new Set(same.values());
@@ -234,7 +237,7 @@ export class FirstValues {
     const leads = [siteToBlame(first), ...stackOf(first.actual).slice(1, 2)].map((site, i) =>
       leadAt(site, 0.3 ** i, i === 0 ? "has the first value that differs" : "led to the first value that differs"),
     );
-    return { leads, value: differenceOf(first, ...this.#places) };
+    return { leads, value: differenceOf(first, ...this.#places), reachesView: first.reachesView };
   }
 
   #difference({ expected, actual, expectedSite, actualSite, how }: Parting): ValueDifference {

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { serialize } from "node:v8";
 import { isSameStep, rootsOf } from "../check/faults.js";
 import { repeatTrial } from "../check/laws/laws.js";
-import type { HiddenDifference, Inside, Note, NoteDifference, Suspect } from "../model/evidence.js";
+import type { FirstPlace, HiddenDifference, Inside, Note, NoteDifference, Suspect } from "../model/evidence.js";
 import { type Finding, isOpen } from "../model/finding.js";
 import type { Draft, Fault } from "../model/report.js";
 import type { Scenario } from "../model/scenario.js";
@@ -168,10 +168,10 @@ export class Inspector {
   }
 
   /** The origin of each of some of a fault's cases, as far as their values show one. */
-  async origins(fault: Fault): Promise<Map<Finding, string>> {
-    const origins = new Map<Finding, string>();
+  async origins(fault: Fault): Promise<Map<Finding, FirstPlace>> {
+    const origins = new Map<Finding, FirstPlace>();
     const kinds = fault.findings.map((index) => this.#report.findings[index]?.kind);
-    if (kinds.includes("flaky") || kinds.includes("timeout")) return origins;
+    if (kinds.some((kind) => kind === "flaky" || kind === "timeout" || kind === "crash")) return origins;
     for (const [i, root] of sampleOf(rootsOf(this.#report.findings, fault), MAX_ORIGINS).entries()) {
       const [example] = await this.#example(root);
       const values = example && (await (i === 0 ? this.#keptValues(example) : this.#values(example))).found;

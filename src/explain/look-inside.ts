@@ -1,4 +1,5 @@
 import { groupFaults } from "../check/faults.js";
+import type { FirstPlace } from "../model/evidence.js";
 import type { Finding } from "../model/finding.js";
 import type { Draft, Fault } from "../model/report.js";
 import type { Session } from "../play/session.js";
@@ -22,7 +23,7 @@ export async function lookInside<R extends Draft>(
   const inspectorOf = (report: Draft, { engine, findings: [lead = 0] }: Fault): Inspector =>
     new Inspector(session, report, tools, session.engine(engine), expectationOf(report.findings[lead] as Finding));
 
-  const [alike, origins] = [faultsAtSteps(given), new Map<Finding, string>()];
+  const [alike, origins] = [faultsAtSteps(given), new Map<Finding, FirstPlace>()];
   for (const fault of alike.slice(0, MAX_FAULTS))
     for (const [root, origin] of await inspectorOf(given, fault).origins(fault)) origins.set(root, origin);
   const withOrigin = (one: Finding): Finding =>

@@ -41,6 +41,8 @@ export interface Suspect {
   beside?: Beside;
 }
 
+export type FirstPlace = Pick<Suspect, "file" | "line" | "function">;
+
 export interface Beside {
   file: string;
   line: number;
@@ -123,8 +125,8 @@ export interface Drift {
 export interface Inside {
   suspects?: Suspect[];
   value?: ValueDifference;
-  /** The file and function in which its values were seen to part. Findings of one origin are one fault. */
-  origin?: string;
+  /** Where its values were seen to part. Findings are grouped into faults by it. */
+  origin?: FirstPlace;
   /** An edit with which all agreed; or for a check of the self-test, advice. */
   fix?: Patch | string;
   /** The files that would not build traced. */
