@@ -21,7 +21,11 @@ const LANGUAGES = [javascript, rust, python, go, c, cpp, csharp, java, ...luas];
 /** What each call of the program showed. */
 function run(language: Language): unknown[][] {
   const project = new Project();
-  if (language.kit) cpSync(join(ROOT, "adapters/kits", language.kit), project.dir, { recursive: true });
+  if (language.kit)
+    cpSync(join(ROOT, "adapters/kits", language.kit), project.dir, {
+      recursive: true,
+      filter: (path) => !path.endsWith("functions"),
+    });
   project.write({ [language.file]: sourceOf(language) });
   const { status, stdout, stderr } = spawnSync(language.run, { cwd: project.dir, shell: true, encoding: "utf8" });
   expect(status, stderr).toBe(0);

@@ -88,7 +88,11 @@ export class Fixer {
       if (fieldsOf(attempt.divergence.finding).some((field) => ownFields.has(field))) return true;
       // A difference that was there before, and no later, is another fault's.
       const earlier = (await before.attempt(attempt.script)).divergence;
-      if (!earlier || (earlier.finding.at?.move ?? 0) > (attempt.divergence.finding.at?.move ?? 0)) return true;
+      const [was, is] = [earlier?.finding, attempt.divergence.finding];
+      if (!was || (was.at?.move ?? 0) > (is.at?.move ?? 0)) return true;
+      // An edit that moves a step and leaves it wrong has not been proved by anything.
+      if (was.at?.move === is.at?.move && JSON.stringify(was.differences) !== JSON.stringify(is.differences))
+        return true;
     }
     return false;
   }
@@ -107,11 +111,15 @@ export class Fixer {
         .flatMap((index) => fieldsOf(findings[index] as Finding))
         .filter((field) => !theirFields.includes(field)),
     );
+    const withoutOthers = (scenario: Scenario): Scenario => {
+      const theirs = new Set(ofOthers.filter((one) => one.scenario === scenario.id).map(({ command }) => command));
+      return { ...scenario, commands: scenario.commands.filter((_, index) => !theirs.has(index)) };
+    };
     const mustAgree = [
       ...shortestFirst.filter(({ id }) => id === root.scenario),
-      ...shortestFirst.filter(({ id }) => own.has(id) && id !== root.scenario && !others.has(id)),
+      ...shortestFirst.filter(({ id }) => own.has(id) && id !== root.scenario && (root.isCall || !others.has(id))),
       ...shortestFirst.filter((scenario) => /pass|known/.test(statusOf(scenario) ?? "")),
-    ];
+    ].map((scenario) => (root.isCall ? withoutOthers(scenario) : scenario));
     const runner = new MutantRunner(
       session,
       await withSourceRoot(engine.pool.spec, session.playing.signal),
@@ -132,7 +140,9 @@ export class Fixer {
       });
       const text = readFileSync(candidate.path, "utf8");
       const verdict = await runner.withTexts(new Map([[candidate.path, applied(text, candidate)]]), async (edited) => {
-        if (await firstNoticing(session, mustAgree, edited, against === undefined ? undefined : reference))
+        if (
+          await firstNoticing(session, mustAgree, edited, against === undefined && !root.isCall ? undefined : reference)
+        )
           return undefined;
         return { findsMore: await this.#fuzzFindsMore(reference, engine, edited, ownFields) };
       });
@@ -142,7 +152,17 @@ export class Fixer {
         this.#report.warnings.push(
           `The patch of ${suspect.file}:${line} was held only to the scenarios. With a schema.json it would be fuzzed too.`,
         );
-      return { file: suspect.file, line, column, from, to, text: text.split(/\r?\n/)[line - 1] };
+      const lines = text.replace(/\n$/, "").split(/\r?\n/);
+      return {
+        file: suspect.file,
+        line,
+        column,
+        from,
+        to,
+        text: lines[line - 1],
+        before: lines[line - 2],
+        after: lines[line],
+      };
     }
     throw new NoEvidence(
       `${count(tried, "edit")} of ${candidates.length} on the suspect lines were tried, and none makes all agree.`,

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CopiedEngine } from "../engines/copy-sources.js";
@@ -10,6 +11,7 @@ import { movesOf, planOf } from "../play/plan.js";
 import type { Session } from "../play/session.js";
 import { type Edit, editsOf } from "../source/edits.js";
 import { languageOf } from "../source/languages.js";
+import type { SourceLine } from "../source/source-file.js";
 import { type Counts, countsBeyond } from "../trace/counts/counts.js";
 import { LineCounter } from "../trace/counts/line-counter.js";
 import { gather } from "../trace/no-evidence.js";
@@ -35,13 +37,21 @@ async function countsOf(
   return { each, loop: countsBeyond(await counter.count([noise, noise]), await counter.count([noise])) };
 }
 
+/** The line whose count says whether an edit can matter. A constant has none in a compiled language, and a default value none in any. */
+function countedWith(line: SourceLine, edit: Edit): SourceLine | undefined {
+  if (line.defines) return edit.function && line.children.length === 0 ? line : undefined;
+  // A case is looked at whenever its switch runs.
+  const isCase = line.does.has("condition") && line.parent?.does.has("condition") && /^\s*case\b|=>|->/.test(line.text);
+  return isCase ? line.parent : line.header && line;
+}
+
 /** Every edit of an engine's own files, but for its kit and its protocol loop. With `lack`, it is not known what runs. */
 export async function possibleMutants(
   session: Session,
   engine: LiveEngine,
   { root, files, spec }: CopiedEngine,
   given: readonly Scenario[],
-): Promise<{ mutants: PossibleMutant[]; lack?: string; noGrammar: string[] }> {
+): Promise<{ mutants: PossibleMutant[]; lack?: string; unreadable: string[]; loaded: string[] }> {
   const scenarios = given.toSorted((a, b) => movesOf(a) - movesOf(b));
   const { found: counts, lack } = await gather(() => countsOf(session, engine, scenarios));
   const copied = new Set(files.map((name) => join(root.original, name)));
@@ -52,19 +62,22 @@ export async function possibleMutants(
   const paths = (counts ? own : files.filter(isOfIt).map((name) => join(root.original, name))).sort(byText);
   const sources = new Sources();
   await sources.load(paths);
+  // A file in another encoding would not be written back as it was.
+  const unreadable = paths.filter((path) => !languageOf(path) || !isUtf8(readFileSync(path)));
   const mutants = paths.flatMap((path) => {
     const [language, file, text] = [languageOf(path), sources.of(path), readFileSync(path, "utf8")];
-    if (!language || !file || file.isKit || text.includes("\uFFFD")) return [];
+    if (!language || !file || file.isKit || unreadable.includes(path)) return [];
     return syntaxReader
       .read(language, text, (syntax) => editsOf(syntax, language, text))
       .flatMap((edit) => {
         const line = file.lines.get(edit.line);
         if (counts && line && timesRun(counts.loop, line) > 0) return [];
-        // A constant has no count of its own in a compiled language, and a default value none in any.
-        const isCounted = counts && line?.header && !line.defines;
-        const reaching = scenarios.filter((_, i) => !isCounted || timesRun(counts.each[i] as Counts, line) > 0);
+        const counted = line && countedWith(line, edit);
+        const reaching = scenarios.filter(
+          (_, i) => !counts || !counted || timesRun(counts.each[i] as Counts, counted) > 0,
+        );
         return { ...edit, path, reaching };
       });
   });
-  return { mutants, lack, noGrammar: paths.filter((path) => !languageOf(path)) };
+  return { mutants, lack, unreadable, loaded: paths };
 }

@@ -21,7 +21,8 @@ export interface MutantBench {
   mutants: PossibleMutant[];
   /** Why it is not known which lines run. */
   lack?: string;
-  noGrammar: string[];
+  unreadable: string[];
+  loaded: string[];
 }
 
 /** In this order, whatever the time allows is a fair sample. */

@@ -12,6 +12,7 @@ export function explainCommand(cli: Argv): void {
         rule,
         every,
         report,
+        fault: numberFlag("fault", "Begin with this fault, counted from 1"),
         fix: switchFlag("fix", "Try one-line edits, and print as a patch one that makes all agree"),
         time: numberFlag("time", "Seconds that --fix may take (default: 120)", { whole: false }),
         selftest: switchFlag("selftest", "Run the self-test, and look inside the laws that fail"),

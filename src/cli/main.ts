@@ -50,6 +50,11 @@ async function helpByJob(): Promise<string> {
   return ["harness <command>", USAGE, ...lists, more].join("\n\n");
 }
 
+function refuseJsonWithoutReport({ json, _: [command] }: { json?: boolean; _: (string | number)[] }): void {
+  if (json && (command === "init" || command === "hash" || command === "debug"))
+    throw new HarnessError(`${command} makes no report, so it has no --json. Leave that out.`);
+}
+
 const cli = yargs()
   .scriptName("harness")
   .usage(`$0 <command>\n\n${USAGE}`)
@@ -63,7 +68,7 @@ const cli = yargs()
     "populate--": true,
   })
   .option("json", switchFlag("json", "Print one short JSON object, and nothing else"))
-  .middleware([takeWordsAfterDashes, guardOutputs])
+  .middleware([takeWordsAfterDashes, guardOutputs, refuseJsonWithoutReport])
   .demandCommand(1, "Name a command.")
   .recommendCommands()
   .strict()

@@ -1,6 +1,5 @@
-import { extname, resolve } from "node:path";
+import { changedLines, unloadedTally } from "../audit/changed-lines.js";
 import { auditLines } from "../audit/unrun-lines.js";
-import { Repository } from "../engines/repository.js";
 import { adding, draftReport } from "../judge/draft-report.js";
 import { failureFindings } from "../judge/failure-findings.js";
 import type { EngineSpec } from "../model/engine-spec.js";
@@ -8,15 +7,14 @@ import { HarnessError } from "../model/harness-error.js";
 import type { Report } from "../model/report.js";
 import { account, agreed, differing, excused, sumOf, unchecked, unclaimed } from "../model/tally.js";
 import { count, listSome } from "../model/words.js";
-import { type LiveEngine, missingFeatures } from "../play/engine.js";
+import { missingFeatures } from "../play/engine.js";
 import { oneEngine } from "../play/engine-choice.js";
 import { inParallel } from "../play/in-parallel.js";
 import { planOf } from "../play/plan.js";
 import { playAlone } from "../play/play-alone.js";
-import type { Session, SessionOptions } from "../play/session.js";
+import type { SessionOptions } from "../play/session.js";
 import { select } from "../suite/select.js";
 import { NoEvidence } from "../trace/no-evidence.js";
-import { shownPath } from "../trace/places.js";
 import { withSession } from "./with-session.js";
 
 export interface AuditLinesOptions extends SessionOptions {
@@ -32,32 +30,6 @@ function hasUncountedDependencies({
 }: EngineSpec): boolean {
   if (tool === "go") return !String(build).includes("-coverpkg");
   return String(build).includes("cargo") && !root.includes(".cargo");
-}
-
-export function changedLines(
-  { suite }: Session,
-  revision: string | undefined,
-): ((path: string, line?: number) => boolean) | undefined {
-  if (revision === undefined) return undefined;
-  const repository = Repository.neededFor("--changed", suite.folder.root);
-  return repository.changesSince(repository.commitOf(revision));
-}
-
-/** The changed files in the engine's language that have no counts. */
-function unloadedSources(
-  { suite }: Session,
-  engine: LiveEngine,
-  counted: string[],
-  isChanged: (path: string, line?: number) => boolean,
-): string[] {
-  const repository = Repository.neededFor("--changed", suite.folder.root);
-  const paths = repository
-    .lines("ls-files", "--cached", "--others", "--exclude-standard")
-    .map((name) => resolve(repository.top, name));
-  const kinds = new Set(counted.map((path) => extname(path)));
-  return paths
-    .filter((path) => kinds.has(extname(path)) && !counted.includes(path) && isChanged(path))
-    .map((path) => shownPath(suite, engine, path));
 }
 
 /** Which of the engine's lines does no scenario run? A lock says nothing of those. */
@@ -92,12 +64,11 @@ export function auditUnrunLines(options: AuditLinesOptions): Promise<Report> {
       },
     );
     await options.onLcov?.(lcov);
-    const unloaded = isChanged ? unloadedSources(session, engine, counted, isChanged) : [];
     const unrun = lines.total - lines.run;
     const tally = sumOf([
       unrun > 0 &&
         (isChanged ? differing(unrun) : unclaimed(`${count(unrun, "line")} of ${engine.name} that no scenario runs`)),
-      unloaded.length > 0 && unclaimed(`${listSome(unloaded)}, which changed and which ${engine.name} does not load`),
+      isChanged && unloadedTally(session, engine, counted, isChanged),
       hasUncountedDependencies(engine.pool.spec) &&
         unclaimed(`the lines of ${engine.name}'s dependencies. docs/explain.md shows how to count one`),
       packages.length > 0 &&

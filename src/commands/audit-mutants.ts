@@ -1,3 +1,4 @@
+import { changedLines, unloadedTally } from "../audit/changed-lines.js";
 import type { PossibleMutant } from "../audit/mutant-sites.js";
 import { prepareMutants, tryMutants } from "../audit/try-mutants.js";
 import { adding, draftReport } from "../judge/draft-report.js";
@@ -20,9 +21,9 @@ import { count, listSome } from "../model/words.js";
 import { missingFeatures } from "../play/engine.js";
 import { oneEngine } from "../play/engine-choice.js";
 import { inShard, select } from "../suite/select.js";
+import { shownPath } from "../trace/places.js";
 import { withTemporaryFolder } from "../transport/temporary-folder.js";
 import type { AuditOptions } from "./audit.js";
-import { changedLines } from "./audit-lines.js";
 import { NEEDS_OF_RUN } from "./run.js";
 import { withSession } from "./with-session.js";
 
@@ -49,6 +50,9 @@ export function auditMutants(options: AuditOptions & { changed?: string }): Prom
       const { tried, unreached } = await tryMutants(session, engine, bench, deadline);
       const having = (...statuses: Mutant["status"][]): number =>
         tried.filter(({ status }) => statuses.includes(status)).length;
+      const unreadable = bench.unreadable
+        .filter((path) => isChanged?.(path) ?? true)
+        .map((path) => shownPath(session.suite, engine, path));
       const left = bench.mutants.length - tried.length;
       const tally = sumOf([
         account(
@@ -65,8 +69,14 @@ export function auditMutants(options: AuditOptions & { changed?: string }): Prom
                 excused(left, `${count(left, "mutant")}: --time allowed a sample of ${tried.length}`),
         ),
         bench.lack !== undefined && unclaimed(`which of the survivors never run: ${bench.lack}`),
-        bench.noGrammar.length > 0 &&
-          unchecked(1, `${listSome(bench.noGrammar)}: there is no grammar for that language`),
+        unreadable.length > 0 &&
+          unchecked(1, `${listSome(unreadable)}: not UTF-8, or in a language that has no grammar`),
+        isChanged && unloadedTally(session, engine, bench.loaded, isChanged),
+        ...session.suite.known.map(
+          ({ entry }) =>
+            entry.engine === engine.name &&
+            partlyExcused("mutants that move only what known.json excuses: they survive"),
+        ),
         options.changed !== undefined && partlyExcused(`the lines that are as they were at ${options.changed}`),
       ]);
       await session.closeEngines();

@@ -57,6 +57,8 @@ export interface ExplainOptions extends CheckOptions {
   selftest?: boolean;
   /** Try one-line edits on the suspects, for up to `time` seconds. */
   fix?: boolean;
+  /** The first fault to look inside, from 1. */
+  fault?: number;
   time?: number;
 }
 
@@ -99,7 +101,13 @@ export function explain(options: ExplainOptions): Promise<Report> {
       const report = await (isAgainstReference(session)
         ? diffIn(session, options)
         : runIn(session, options, pinningRevision));
-      const explained = await lookInside(session, tracer, report, (root) => expectationOf(session, report, root));
+      const explained = await lookInside(
+        session,
+        tracer,
+        report,
+        (root) => expectationOf(session, report, root),
+        (options.fault ?? 1) - 1,
+      );
       const fixer = new Fixer(
         session,
         explained,

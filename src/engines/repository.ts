@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, realpathSync, rmSync } from "node:fs";
-import { isAbsolute, join, posix, resolve } from "node:path";
+import { isAbsolute, join, posix, resolve, sep } from "node:path";
 import spawn from "cross-spawn";
 import { MAX_BYTES } from "../json/json.js";
 import { HarnessError } from "../model/harness-error.js";
@@ -202,20 +202,36 @@ export class Repository {
   }
 
   /** Whether a line of the work tree, or of a `later` checkout, differs from what a commit has. Lines around a removal count as changed. */
-  changesSince(commit: string, later?: { commit: string; tree: string }): (path: string, line?: number) => boolean {
-    const flags = ["--patch", "--unified=0", "--find-renames", "--no-prefix", commit];
-    const hunks = new Map<string, [number, number][]>();
-    let own: [number, number][] = [];
+  changesSince(commit: string, later?: { commit: string; tree: string }): IsChanged {
+    const flags = ["--patch", "--unified=0", "--find-renames", "--no-prefix", "--ignore-submodules=none", commit];
+    const [hunks, submodules] = [new Map<string, [number, number][]>(), new Map<string, IsChanged>()];
+    let [path, isInHeader] = ["", false];
     for (const line of later ? this.lines("diff-tree", ...flags, later.commit) : this.lines("diff-index", ...flags)) {
       const [, first, length = "1"] = /^@@ \S+ \+(\d+)(?:,(\d+))? @@/.exec(line) ?? [];
-      if (first) own.push([Number(first), Number(first) + (length === "0" ? 1 : Number(length) - 1)]);
-      if (!line.startsWith("+++ ")) continue;
-      own = [];
-      hunks.set(resolve(later?.tree ?? this.top, line.slice(4).trimEnd()), own);
+      const [, sign, pinned = ""] = /^([-+])Subproject commit (\w+)/.exec(line) ?? [];
+      if (first) hunks.get(path)?.push([Number(first), Number(first) + (length === "0" ? 1 : Number(length) - 1)]);
+      if (sign && !later && !submodules.has(path))
+        submodules.set(path, changesOfSubmodule(path, sign === "-" && pinned));
+      // An added line may begin as a header does.
+      isInHeader = line.startsWith("diff ") || (isInHeader && !first);
+      if (!isInHeader || !line.startsWith("+++ ")) continue;
+      path = resolve(later?.tree ?? this.top, line.slice(4).trimEnd());
+      hunks.set(path, []);
     }
     for (const name of later ? [] : this.lines("ls-files", "--others", "--exclude-standard"))
       hunks.set(resolve(this.top, name), [[1, Number.POSITIVE_INFINITY]]);
-    return (path, line) =>
-      hunks.get(path)?.some(([first, last]) => line === undefined || (line >= first && line <= last)) ?? false;
+    return (file, line) =>
+      [...submodules].find(([folder]) => file.startsWith(folder + sep))?.[1](file, line) ??
+      hunks.get(file)?.some(([first, last]) => line === undefined || (line >= first && line <= last)) ??
+      false;
   }
+}
+
+export type IsChanged = (path: string, line?: number) => boolean;
+
+/** All of a submodule has changed where it is new, or lacks the earlier commit. */
+function changesOfSubmodule(folder: string, commit: string | false): IsChanged {
+  if (!commit || !existsSync(join(folder, ".git"))) return () => true;
+  const own = Repository.at(folder);
+  return own.ask(["rev-parse", "--verify", `${commit}^{commit}`]) ? own.changesSince(commit) : () => true;
 }

@@ -7,9 +7,9 @@ import type { Tracer } from "../trace/tracer.js";
 import { Counting } from "./counted-steps.js";
 import { type Expectation, Inspector, type Tools } from "./inspector.js";
 
-export const MAX_FAULTS = 3;
+const MAX_FAULTS = 3;
 
-const faultsAtSteps = (report: Draft): Fault[] =>
+export const faultsAtSteps = (report: Draft): Fault[] =>
   groupFaults(report).filter(({ findings: [lead = 0] }) => report.findings[lead]?.at);
 
 /** The report, with its findings grouped by their origins, and what is inside the step at which each of its first faults begins. */
@@ -18,6 +18,7 @@ export async function lookInside<R extends Draft>(
   tracer: Tracer,
   given: R,
   expectationOf: (root: Finding) => Expectation,
+  skipped: number,
 ): Promise<R> {
   const tools: Tools = { tracer, counting: new Counting(session), values: new Map(), saves: new Map() };
   const inspectorOf = (report: Draft, { engine, findings: [lead = 0] }: Fault): Inspector =>
@@ -30,7 +31,7 @@ export async function lookInside<R extends Draft>(
     origins.has(one) ? Object.assign({ ...one }, { origin: origins.get(one) }) : one;
   const report = { ...given, findings: given.findings.map(withOrigin) };
 
-  const [faults, findings] = [faultsAtSteps(report).slice(0, MAX_FAULTS), [...report.findings]];
+  const [faults, findings] = [faultsAtSteps(report).slice(skipped, skipped + MAX_FAULTS), [...report.findings]];
   for (const [done, fault] of faults.entries()) {
     session.progress({ kind: "step", doing: "looking inside the step", done, total: faults.length, alsoInPipe: true });
     const lead = fault.findings[0] as number;

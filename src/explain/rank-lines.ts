@@ -232,7 +232,7 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
         ? "ran only earlier"
         : agreed === 0
           ? `first ran in ${here}`
-          : `ran in ${here}, and in about ${agreed} that agreed`;
+          : `ran in ${here}, and in about ${count(agreed, "other")}`;
     const why = [isChanged && "changed since the reference's commit", reach?.why, line.header && ran]
       .filter(Boolean)
       .join("; ");

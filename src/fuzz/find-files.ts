@@ -28,11 +28,12 @@ export function writeFind(
   description: string,
   script: Script,
 ): FindFile {
-  const stem = about
-    .replace(/[^A-Za-z0-9]+/g, "-")
-    .slice(0, 60)
-    .replace(/^-|-$/g, "")
-    .toLowerCase();
+  const stem =
+    about
+      .replace(/[^A-Za-z0-9]+/g, "-")
+      .slice(0, 60)
+      .replace(/^-|-$/g, "")
+      .toLowerCase() || "unnamed";
   const made = script.start.fixture?.path === "" ? script.start.fixture : undefined;
   for (let number = 1; ; number++) {
     const name = number > 1 ? `${stem}-${number}` : stem;

@@ -8,7 +8,16 @@ import { excusedByRules } from "../judge/tally-rules.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Campaign, DraftOf } from "../model/report.js";
 import type { Command, Scenario, Script, Start } from "../model/scenario.js";
-import { account, excused, partlyExcused, sumOf, type Tally, type TallyPart, unchecked } from "../model/tally.js";
+import {
+  account,
+  excused,
+  partlyExcused,
+  sumOf,
+  type Tally,
+  type TallyPart,
+  unchecked,
+  unclaimed,
+} from "../model/tally.js";
 import { count } from "../model/words.js";
 import { missingFeatures } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
@@ -89,9 +98,14 @@ export class Fuzzer {
     );
     this.report = { ...draftReport(session, "fuzz", [(second ?? first).name]), against: second && first.name };
     this.#finds = new Finds(session, attempter, this.report, options, schema, this.#limits);
+    const { reference } = session.suite.config;
     this.#excuses = [
       ...this.#limits.excuses,
       ...excusedByRules(session.suite.config),
+      !second &&
+        reference !== undefined &&
+        reference !== first.name &&
+        unclaimed(`that ${first.name} agrees with ${reference}: give both as --engine`),
       options.startsOnly && partlyExcused("all commands and ticks: --starts-only draws none"),
     ];
   }

@@ -7,6 +7,9 @@ export interface Patch {
   to: string;
   /** The line before the edit. */
   text?: string;
+  /** The lines next to it. */
+  before?: string;
+  after?: string;
 }
 
 export interface Mutant extends Patch {

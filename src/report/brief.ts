@@ -73,7 +73,7 @@ export function briefOf(report: Report, exit: number): object {
     first(all, noun).map((line) => clip(line, 2 * MAX_LENGTH));
   const faults = first(stories, "fault", MAX_FAULTS);
   const brief = {
-    ...{ ok: report.ok, exit, command: report.command, tally: report.tally },
+    ...{ ok: report.ok, exit, command: report.explained ? "explain" : report.command, tally: report.tally },
     summary: lines(summaryLines(report), "summary line"),
     faults: faults.map((story) => briefFault(story, leftOut)),
     moved:

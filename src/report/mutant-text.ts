@@ -47,11 +47,10 @@ export function mutantsLine(mutants: readonly Mutant[]): string {
   return `${count(mutants.length, "mutant")}: ${caught} caught, ${survived} survived, ${notRun} never run${noBuild ? `, ${noBuild} not built` : ""}.`;
 }
 
-/** As `git apply --unidiff-zero` and `patch -p1` read it. */
-export const patchLines = (patch: Patch): string[] => [
-  `--- a/${patch.file}`,
-  `+++ b/${patch.file}`,
-  `@@ -${patch.line} +${patch.line} @@`,
-  `-${patch.text}`,
-  `+${lineAfter(patch)}`,
-];
+/** As `git apply` and `patch -p1` read it. */
+export function patchLines(patch: Patch): string[] {
+  const [before = [], after = []] = [patch.before, patch.after].map((text) => (text === undefined ? [] : [` ${text}`]));
+  const range = `${patch.line - before.length},${1 + before.length + after.length}`;
+  const header = [`--- a/${patch.file}`, `+++ b/${patch.file}`, `@@ -${range} +${range} @@`];
+  return [...header, ...before, `-${patch.text}`, `+${lineAfter(patch)}`, ...after];
+}

@@ -167,8 +167,10 @@ class Instrumenter {
     const plain = this.#tracing.plain.test(into.text) && targets.length > 0 ? [{ text: into.text, sets: targets }] : [];
     const variables = this.#outline.isLocal(into) ? this.#variablesIn(into) : [];
     const seen = plain.length > 0 ? plain : variables.map((word) => ({ text: word.spelling, sets: [word] }));
+    const isCompound = /^\s*([^\s:=]+=|\+\+|--)/.test(stored?.text.slice(into.endIndex - stored.startIndex) ?? "");
+    // What is only added to a target is not its value.
+    if (seen.length === 0 && isCompound && !isWithin(into, assigned)) return;
     if (!stored || seen.length === 0) return void this.#wrap("assignment", "assigned", assigned, into, assigned.text);
-    const isCompound = /^\s*([^\s:=]+=|\+\+|--)/.test(stored.text.slice(into.endIndex - stored.startIndex));
     for (const { text, sets } of seen) {
       const id = this.#site("assignment", stored, text, sets, isCompound ? [stored] : [assigned]);
       if (id !== undefined) this.#insert(stored, ["", this.#tracing.see(id, text)], DEPTH.statement);

@@ -25,7 +25,8 @@ export function* callsIn(segments: readonly Segment[], sites: readonly Site[], n
       if (!own.has(site) || kind === "leave" || site.kind === "read") continue;
       // A generator or an async function has no call of its own in the trace.
       const begins = kind === "enter" ? !top || site.name === site.function : !top;
-      if (begins) open.push({ frame, call: { from: frame?.from ?? site, values: [], omitted: 0 } });
+      if (begins)
+        open.push({ frame, call: { from: frame?.caller ? frame.from : (sites[0] as Site), values: [], omitted: 0 } });
       const { call } = open.at(-1) as (typeof open)[number];
       if (kind !== "value") continue;
       if (call.values.length < MAX_VALUES || (site.kind === "result" && frame === top?.frame))

@@ -166,9 +166,18 @@ def _at(site: int, callee: T) -> T:
     return callee
 
 
-def _field(site: int, value: Any, *names: str) -> None:
+def _item(holder: Any, key: Any) -> Any:
+    if issubclass(type(holder), dict) and type(key) in (str, int, float, bool):
+        return dict.get(holder, key, ...)
+    return holder[key] if type(holder) in (list, bytearray, deque) and type(key) is int else ...
+
+
+def _field(site: int, value: Any, *names: str | list[Any]) -> None:
     if _budget > 0:
         for name in names:
+            if isinstance(name, list):
+                value = _item(value, name[0])
+                continue
             slot = getattr(type(value), name, None)
             value = slot.__get__(value) if type(slot) is MemberDescriptorType else (_fields(value) or {}).get(name, ...)
         _record(site, value)

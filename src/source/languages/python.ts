@@ -64,10 +64,10 @@ export const python: Language = {
  (argument_list (attribute) @read)]
 (call function: (_) @calling)
 [(string) (type) (decorator) (for_statement "async") (for_in_clause "async")] @untraced`,
-    plain: /^\w+(\.\w+)*$/,
+    plain: /^\w+(\.\w+|\[(-?\w+( ?[-+] ?\d+)?|"\w*"|'\w*')\])*$/,
     wrap: (id, capture) => [`_harness_${{ iterated: "each", calling: "at" }[capture] ?? "value"}(${id},(`, "))"],
-    // An attribute is looked up by the runtime, which passes over properties.
-    see: (id, plain) => `;_harness_field(${id},${plain.replace(/\.(\w+)/g, ',"$1"')})`,
+    // Attributes and items are looked up by the runtime, which runs no code of the game for them.
+    see: (id, plain) => `;_harness_field(${id},${plain.replace(/\.(\w+)/g, ',"$1"').replaceAll("[", ",[")})`,
     noise: {
       random: /\brandom\.\w+\(|\b(Random|default_rng)\(\)|\b(uuid[14]|urandom)\(|\bsecrets\./,
       clock: /\b(time|monotonic|perf_counter|process_time)(_ns)?\(\)|\.(now|utcnow|today)\(/,
