@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import type { Mutant } from "../src/model/mutant.js";
 import { explained } from "./support/explained.js";
 import type { Project } from "./support/harness.js";
-import { commit, lineOf, starter } from "./support/starter.js";
+import { commit, git, lineOf, starter } from "./support/starter.js";
 import { TRACED_STARTERS } from "./support/starters.js";
 import { has } from "./support/toolchain.js";
 
@@ -84,6 +84,30 @@ describe.skipIf(!python)("audit --mutants", () => {
     expect((await project.harness("report", "1.json")).code).not.toBe(0);
   });
 
+  test("--changed is not misled by a line like a diff's header, nor by a file that no scenario loads", async () => {
+    const project = await starter();
+    commit(project, "Start");
+    const changed = async (flag: string) => (await project.harness("audit", flag, "--changed", "HEAD")).code;
+    project.replace("engine.py", "UINT32 = ", '"""\n++ plus\n"""\nUINT32 = ');
+    project.replace("engine.py", "unknown op", "no such op");
+    expect(await changed("--lines")).toBe(1);
+    project.replace(
+      "engine.py",
+      '            raise ValueError(f"no such op',
+      '            import spare\n            raise ValueError(f"unknown op',
+    );
+    commit(project, "Spare");
+    project.write({ "spare.py": "LIMIT = 3\n" });
+    expect([await changed("--lines"), await changed("--mutants")]).toEqual([1, 1]);
+  });
+
+  test("a source that is not UTF-8 is unchecked", async () => {
+    const project = await starter();
+    project.write({ "engine.py": Buffer.from(`# coding: latin-1\n# caf\xe9\n${project.read("engine.py")}`, "latin1") });
+    const { code, report } = await project.report("audit", "--mutants");
+    expect([code, report.notVerified]).toEqual([1, [expect.stringContaining("engine.py: not UTF-8")]]);
+  });
+
   test("--changed looks only at changed lines, and fails one that never runs", async () => {
     const project = await starter();
     commit(project, "Start");
@@ -143,14 +167,15 @@ describe.skipIf(!python)("explain --fix", () => {
     const project = await starter();
     project.write({ "port.py": project.read("engine.py") }).replace("port.py", sound, faulty);
     const text = project.read("port.py");
-    const { code, root } = await explained(project, "--fix", "--engine", "python3 port.py");
+    const { code, root, stdout } = await explained(project, "--fix", "--engine", "python3 port.py");
     expect([code, project.read("port.py")]).toEqual([1, text]);
-    return { project, root };
+    return { project, root, stdout };
   }
 
   test("prints the edit that undoes a slip, and writes nothing", async () => {
-    const { project, root } = await fixOf("1 + int(self", "1 + round(self");
-    edit(project, root?.fix as Omit<Mutant, "status">);
+    const { project, stdout } = await fixOf("1 + int(self", "1 + round(self");
+    const patch = /^ {4}--- .*\n( {4}.*\n)+/m.exec(stdout)?.[0].replace(/^ {4}/gm, "");
+    git(project.write({ "fix.patch": patch }), "apply", "fix.patch");
     await project.ok("run", "--engine", "python3 port.py");
   });
 

@@ -137,6 +137,24 @@ exports.fit = function fit(text) {
       expect(stdout).toContain(text);
   });
 
+  test("--fix mends each of two faults of one scenario, and --fault picks one", async () => {
+    const fixes = async (...flags: string[]) =>
+      (await explained(library(port(4, 8)), ...PAIR, "--fix", ...flags)).report.findings.flatMap(
+        ({ fix }) => fix ?? [],
+      );
+    expect([await fixes(), await fixes("--fault", "2")]).toMatchObject([[{ to: "5" }, { to: "9" }], [{ to: "9" }]]);
+  });
+
+  test("an item that is added to is traced by its new value", async () => {
+    const project = library(port(5, 9)).replace(
+      "fit.py",
+      "    kept =",
+      '    seen = {"n": [40]}\n    seen["n"][0] += 2\n    kept =',
+    );
+    const { stdout } = await project.ok("show", "a", "--engine", "ref", "--command", "0", "--in", "shorten");
+    expect(stdout).toContain('seen["n"][0] = 42');
+  });
+
   test.each([
     [port(4, 8), ["shorten", "widen"]],
     [port(4, 9), ["shorten"]],

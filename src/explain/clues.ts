@@ -4,16 +4,12 @@ import { foldPaths } from "../compare/fold-paths.js";
 import type { Json } from "../json/json.js";
 import { fromPointer } from "../json/pointer.js";
 import type { Difference } from "../model/difference.js";
-import type { CallDifference } from "../model/evidence.js";
 import type { Refusals } from "../model/finding.js";
 import { indexBy } from "../model/index-by.js";
-import { clip, count } from "../model/words.js";
+import { clip } from "../model/words.js";
 import { plainName } from "../source/outline.js";
 import type { SourceLine } from "../source/source-file.js";
-import type { Counts } from "../trace/counts/counts.js";
 import type { CodePlace } from "../trace/places.js";
-import { timesRun } from "../trace/sources.js";
-import type { Fork, Ways } from "./compare-lines.js";
 import { type Influences, linesBelow } from "./influences.js";
 
 /** Something that went wrong in a step, and the lines that would show it first. */
@@ -34,17 +30,15 @@ export interface Symptoms {
   op?: string;
   /** The places in the engine's stack trace. */
   traced?: CodePlace[];
-  calls?: CallDifference[];
   /** The places of the first note that differs. */
   noted?: CodePlace[];
-  ways?: Ways;
 }
 
 const MAX_FIELDS = 8;
 /** How much each kind of clue counts, where all the differing fields together count 1. */
-export const CLUES = { traced: 3, stopped: 1.5, calls: 1, fork: 1, note: 0.5 };
+const CLUES = { traced: 3, note: 0.5 };
 /** How near a line is to a clue, where one that sets a differing field is 1. */
-export const NEARNESS = { lacks: 0.9, unowned: 0.85, begun: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
+export const NEARNESS = { unowned: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
 /** What is left of a frame's nearness for the next frame out, and for the lines that have a say in it. */
 const FRAMES = { outer: 0.9, carries: 0.75 };
 
@@ -111,79 +105,8 @@ export function linesAt(places: readonly CodePlace[], code: Influences): SourceL
   return places.flatMap((place) => code.lineAt(place) ?? []);
 }
 
-/** A call that ran more often than the statement after it, with no way round that, did not come back. */
-function stoppedClue(code: Influences, counts: Counts): Clue {
-  const stops = code.lines.filter((line) => {
-    const { calls, does } = line;
-    const siblings = line.parent?.children ?? [];
-    const next = calls.size > 0 && line.header && !line.defines ? siblings[siblings.indexOf(line) + 1] : undefined;
-    const goesElsewhere = does.has("condition") || does.has("loop") || does.has("exit") || line.children.length > 0;
-    return (
-      next &&
-      !goesElsewhere &&
-      !next.does.has("else") &&
-      !next.does.has("part") &&
-      next.children.length === 0 &&
-      timesRun(counts, line) > timesRun(counts, next)
-    );
-  });
-  return {
-    weight: CLUES.stopped,
-    starts: stops.map((line) => ({ line, weight: 1, why: "is where the step broke off" })),
-  };
-}
-
-/** A function whose callers ran as often as they should was called wrongly by one of them. */
-function callClue(calls: readonly CallDifference[], code: Influences, brokeOff: boolean): Clue {
-  const begun = new Set(
-    calls
-      .filter(({ actual, expected }) => brokeOff && actual > 0 && actual < expected)
-      .map((call) => plainName(call.function)),
-  );
-  const differing = new Set(calls.map((call) => plainName(call.function)));
-  const starts = calls.flatMap(({ function: name, from }) =>
-    code.callersOf(plainName(name)).flatMap((line) => {
-      const caller = line.header?.defines ?? "";
-      if (begun.has(plainName(caller)))
-        return { line, weight: NEARNESS.begun, why: `is in ${caller}, which was begun and cut short` };
-      if (differing.has(plainName(caller))) return [];
-      return {
-        line,
-        weight: (!from || from.includes(caller) ? 1 : 0.4) * (begun.size > 0 ? 0.5 : 1),
-        why: `calls ${name}, which ran another number of times`,
-      };
-    }),
-  );
-  // No line can be blamed for a call that is not written, only the function that should have it.
-  const lacking = calls.flatMap(({ function: name, from = [], expected, actual }) =>
-    (actual < expected ? from : [])
-      .flatMap((caller) => code.functionsNamed(plainName(caller)))
-      .map(linesBelow)
-      .flatMap((body) => (body.some((line) => line.spellings.has(plainName(name))) ? [] : body))
-      .map((line) => ({
-        line,
-        weight: NEARNESS.lacks,
-        why: `is in a function that lacks the other side's call of ${name}`,
-      })),
-  );
-  return { weight: CLUES.calls, starts: [...starts, ...lacking] };
-}
-
-function forkClue(forks: readonly Fork[]): Clue {
-  const starts = forks.map(({ line, shownBy, runs: { actual, expected } }) => {
-    const part = shownBy === line ? "it" : `line ${shownBy.number}`;
-    return {
-      line,
-      weight: 1,
-      why: `seems to go another way than the other side: ${part} ran ${count(actual, "time")}, not ${expected}`,
-    };
-  });
-  return { weight: CLUES.fork, starts };
-}
-
-export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): Clue[] {
-  const { differences, refusals, traced = [], calls = [], noted = [], ways } = symptoms;
-  const brokeOff = traced.length > 0 || typeof refusals?.given === "string";
+export function cluesOf(symptoms: Symptoms, code: Influences): Clue[] {
+  const { differences, refusals, traced = [], noted = [] } = symptoms;
   const frames = traced
     .flatMap((place) => linesAt([place], code))
     .map((line, depth) => ({ line, weight: FRAMES.outer ** depth, why: "is in the engine's stack trace" }));
@@ -194,8 +117,6 @@ export function cluesOf(symptoms: Symptoms, code: Influences, counts: Counts): C
     ...fields.map((clue) => ({ ...clue, weight: 1 / fields.length })),
     ...(refusals === undefined ? [] : [refusalClue(symptoms, code)]),
     { weight: CLUES.traced, carries: FRAMES.carries, starts: frames },
-    brokeOff ? stoppedClue(code, counts) : forkClue(ways?.forks ?? []),
-    callClue(calls, code, brokeOff),
     {
       weight: CLUES.note,
       starts: notes.map((line) => ({ line, weight: 1, why: "takes the first note that differs" })),

@@ -46,7 +46,7 @@ function callersToBlame(expected: CountedStep, actual: CountedStep, name: string
 }
 
 /** Whether the two have so few names of functions in common that those may be chance. */
-export function wereWrittenApart(expected: CountedStep, actual: CountedStep): boolean {
+function wereWrittenApart(expected: CountedStep, actual: CountedStep): boolean {
   const [wanted, given] = [new Set(expected.code.functionNames), actual.code.functionNames];
   return given.filter((name) => wanted.has(name)).length < 0.5 * Math.min(wanted.size, given.length);
 }

@@ -26,13 +26,12 @@ export interface ValueEvidence {
   closeness: number;
   /** The lines that took values between the last that agreed and the first that differs. */
   between: CodePlace[];
-  /** Those whose values all agree with their partners', and those that first ran after the two had parted. */
-  agreeing: CodePlace[];
-  later: CodePlace[];
 }
 
-export const V: Record<string, number> = { leads: 4, decay: 0.5, unheld: 0.5, up: 0.5, afterMade: 0.6, trust: 1 };
+/** The weight of the first value that only the port ever holds, where that of a wholly trusted pair is 1. */
+const UNHELD = 0.5;
 
+/** From this closeness and trust on, a first value tells faults apart. */
 const CLOSE = 0.5;
 
 const leadAt = (site: Site, weight: number, why: string): Lead => ({
@@ -51,73 +50,44 @@ const told = ({ how, actualSite: { name, kind }, expected, actual }: Parting): s
     : `has another ${kind === "result" ? "result" : name} than the other side`;
 };
 
-function leadsOf(parting: Parting, table: ValueTable): Lead[] {
-  const { madeAt, actual, actualSite } = parting;
-  const [site, caller] = madeAt === undefined || madeAt === actual ? [] : stackAt(table, madeAt);
-  const maker = site?.kind === "parameter" ? caller : site;
-  const own = leadsAt(parting, table);
-  if (!maker) return own;
-  const why = `first has the value that ${actualSite.kind === "result" ? "a result" : actualSite.name} differs by`;
-  return [leadAt(maker, 1, why), ...own.map((lead) => ({ ...lead, weight: lead.weight * (V.afterMade as number) }))];
+/** A wrong argument is the caller's doing. */
+function makerAt(table: ValueTable, time: number | undefined): Site | undefined {
+  const [site, caller] = time === undefined ? [] : stackAt(table, time);
+  return site?.kind === "parameter" ? caller : site;
 }
 
-function leadsAt(parting: Parting, table: ValueTable): Lead[] {
-  const { actualSite: site, actual, expected, how, agreedAt } = parting;
+function leadsOf(parting: Parting, table: ValueTable): Lead[] {
+  const { actualSite: site, actual, expected, how, madeAt, trust } = parting;
   const [, ...callers] = actual === undefined ? [] : stackAt(table, actual);
-  const lead = (at: Site | undefined, weight: number, why: string): Lead[] => (at ? [leadAt(at, weight, why)] : []);
   if (how === "caller")
-    return callers.slice(0, 3).flatMap((caller, depth) => lead(caller, 0.9 ** depth, told(parting)));
-  // A wrong argument is the caller's doing.
-  if (site.kind === "parameter" && callers[0])
-    return lead(
-      callers[0],
-      1,
-      expected === undefined
-        ? `calls ${site.function} once more than the other side`
-        : `gave ${site.function} another ${site.name} than the other side`,
-    );
-  const last = actual === undefined && agreedAt >= 0 ? stackAt(table, agreedAt)[0] : undefined;
-  return [...lead(site, 1, told(parting)), ...lead(last, V.up as number, "has the last value that agrees")];
+    return callers.slice(0, 3).map((caller, depth) => leadAt(caller, trust * 0.9 ** depth, told(parting)));
+  const maker = madeAt === actual ? undefined : makerAt(table, madeAt);
+  const made = `first has the value that ${site.kind === "result" ? "a result" : site.name} differs by`;
+  const passed =
+    expected === undefined
+      ? `calls ${site.function} more often than the other side`
+      : `gave ${site.function} another ${site.name} than the other side`;
+  return [
+    ...(maker ? [leadAt(maker, trust, made)] : []),
+    site.kind === "parameter" && callers[0] ? leadAt(callers[0], trust, passed) : leadAt(site, trust, told(parting)),
+  ];
 }
 
 export function evidenceOf(
-  { partings, agreeing, unheld, closeness }: Pairing,
+  { partings: [first], unheld, closeness }: Pairing,
   table: ValueTable,
   failing: number,
 ): ValueEvidence {
-  const [first] = partings;
-  const begin = table.starts[failing] as number;
-  const sitesIn = (from: number, to: number): Set<Site> =>
-    new Set(
-      Array.from(new Set(table.site.subarray(from, Math.min(table.length, to))), (id) => table.sites[id] as Site),
-    );
-  const end = first ? Math.max(Math.ceil(first.time), first.agreedAt) + 1 : table.length;
-  const lineOf = ({ path, line }: CodePlace): string => `${line} ${path}`;
-  const early = new Set([...sitesIn(begin, end)].map(lineOf));
-  for (const chain of new Set(table.chain.subarray(begin, Math.min(table.length, end))))
-    for (let at = table.chains[chain]; at?.site || at?.caller; at = table.chains[at.caller])
-      early.add(lineOf(table.sites[at.from] as Site));
-  const all = [...sitesIn(begin, table.length)];
-  const byLine = indexBy(all, (site) => [lineOf(site)]);
-  const unheldAt = unheld === undefined ? [] : stackAt(table, unheld);
-  const maker = unheldAt[unheldAt[0]?.kind === "parameter" ? 1 : 0];
+  const maker = makerAt(table, unheld);
+  const from = Math.max(table.starts[failing] as number, (first?.agreedAt ?? 0) + 1);
+  const to = first ? Math.min(table.length, Math.max(Math.ceil(first.time), first.agreedAt) + 1) : from;
   return {
     leads: [
-      ...partings.slice(0, V.leads).flatMap((parting, i) =>
-        leadsOf(parting, table).map((lead) => ({
-          ...lead,
-          weight: lead.weight * parting.trust ** (V.trust as number) * (V.decay as number) ** i,
-        })),
-      ),
-      ...(maker ? [leadAt(maker, V.unheld as number, "has the first value that the other side never holds")] : []),
+      ...(first ? leadsOf(first, table) : []),
+      ...(maker ? [leadAt(maker, UNHELD, "has the first value that the other side never holds")] : []),
     ],
     closeness,
-    between: first ? [...sitesIn(Math.max(begin, first.agreedAt + 1), end)].map(originalPlace) : [],
-    agreeing: [...byLine.values()].flatMap((sites) => {
-      const made = sites.filter(({ kind }) => kind !== "read" && kind !== "parameter");
-      return made.length > 0 && made.every((site) => agreeing.has(site)) ? originalPlace(made[0] as Site) : [];
-    }),
-    later: all.filter((site) => !early.has(lineOf(site))).map(originalPlace),
+    between: Array.from(new Set(table.site.subarray(from, to)), (id) => originalPlace(table.sites[id] as Site)),
   };
 }
 
@@ -208,7 +178,7 @@ export class FirstValues {
     );
     const paired = evidenceOf(this.#pairing, this.tables[1], step.failing);
     const exact = this.#ofOneSource(fields);
-    this.evidence = exact ? { leads: exact.leads, closeness: 1, between: [], agreeing: [], later: [] } : paired;
+    this.evidence = exact ? { leads: exact.leads, closeness: 1, between: [] } : paired;
     this.value = exact?.value ?? (shown[0] && this.#difference(shown[0]));
     const [lead] = this.evidence.leads;
     const isSure = this.evidence.closeness >= CLOSE && (exact ? exact.reachesView : (shown[0]?.trust ?? 0) >= CLOSE);

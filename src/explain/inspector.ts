@@ -1,5 +1,3 @@
-import { writeFileSync } from "node:fs";
-import { serialize } from "node:v8";
 import { isSameStep, rootsOf } from "../check/faults.js";
 import { repeatTrial } from "../check/laws/laws.js";
 import type { FirstPlace, HiddenDifference, Inside, Note, NoteDifference, Suspect } from "../model/evidence.js";
@@ -16,16 +14,14 @@ import { type Gathered, gather, NoEvidence } from "../trace/no-evidence.js";
 import { type CodePlace, placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
 import type { Tracer } from "../trace/tracer.js";
 import { fieldsOf, type Symptoms } from "./clues.js";
-import { compareCalls, wereWrittenApart } from "./compare-calls.js";
-import { compareLines } from "./compare-lines.js";
+import { compareCalls } from "./compare-calls.js";
 import { compareNotes } from "./compare-notes.js";
 import { compareSaves, excusedNames } from "./compare-saves.js";
 import { type Counted, type Counting, countedByTrace } from "./counted-steps.js";
 import { FirstValues } from "./first-values.js";
 import { explainHang } from "./hang.js";
-import { type FailingStep, functionsToBlame, rankLines, type Spectrum } from "./rank-lines.js";
+import { type FailingStep, rankLines, type Spectrum } from "./rank-lines.js";
 import { Places } from "./shown-values.js";
-import type { PlayedStep } from "./step-counter.js";
 import { differsEveryTime, traceStep } from "./traced-step.js";
 import { explainTwoPlays } from "./two-plays.js";
 
@@ -181,29 +177,6 @@ export class Inspector {
     return origins;
   }
 
-  #failingSteps(
-    examples: Example[],
-    ours: PlayedStep[],
-    theirs: PlayedStep[] | undefined,
-    first: Partial<Symptoms>,
-  ): FailingStep[] {
-    const ways = theirs ? compareLines(theirs, ours) : [];
-    return ours.map((step, i) => {
-      const [other, { counts, earlier, shown, traced }] = [theirs?.[i], step];
-      const calls = other && compareCalls(other, step, theirs, ours);
-      const symptoms = {
-        ...(examples[i] as Example).symptoms,
-        shown,
-        traced,
-        calls,
-        ways: ways[i],
-        ...(i === 0 && first),
-      };
-      const inReference = other && !wereWrittenApart(other, step) ? functionsToBlame(other, symptoms) : undefined;
-      return { counts, earlier, symptoms, inReference };
-    });
-  }
-
   async #suspects(counted: Counted, steps: FailingStep[], values: FirstValues | undefined): Promise<Suspect[]> {
     const places = new Places(this.#session.suite, this.#engine);
     const ranked = rankLines(
@@ -267,23 +240,16 @@ export class Inspector {
     const traced = placesInLog(engine.pool.spec, first.log ?? "");
     const counted = byTool.found ?? (values.found && (await countedByTrace(values.found, traced)));
     const noted = note.found?.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []);
-    const steps = this.#failingSteps(examples, counted?.steps ?? [], theirs?.found, { noted });
-    if (process.env.HARNESS_DUMP && counted) {
-      const strip = (all: PlayedStep[] | undefined) => all?.map((one) => ({ ...one, code: one.code.lines }));
-      writeFileSync(
-        `${process.env.HARNESS_DUMP}/${process.argv[process.argv.indexOf("--report") + 1]?.replaceAll("/", "_")}.v8`,
-        serialize({
-          cwd: process.cwd(),
-          counted: { ...counted, code: counted.code.lines, steps: strip(counted.steps) },
-          theirs: strip(theirs?.found),
-          symptoms: examples.map((e) => e.symptoms),
-          tables: values.found?.tables,
-          failing: values.found?.step.failing,
-          own: values.found?.step.own,
-        }),
-        { flag: "a" },
-      );
-    }
+    const steps = (counted?.steps ?? []).map(({ counts, shown, traced: stack }, i) => ({
+      counts,
+      symptoms: { ...(examples[i] as Example).symptoms, shown, traced: stack, noted: i === 0 ? noted : undefined },
+    }));
+    const [expected, actual] = [theirs?.found?.[0], counted?.steps[0]];
+    // After a crash or an error, all that the step had left to do is missing.
+    const calls =
+      expected && actual && traced.length === 0
+        ? compareCalls(expected, actual, theirs?.found, counted?.steps)
+        : undefined;
     const places = new Places(suite, engine);
     const inStack = async (): Promise<Suspect[] | undefined> =>
       traced.length === 0
@@ -310,8 +276,7 @@ export class Inspector {
       suspects,
       value: value.found,
       untraced: untraced?.length ? untraced : undefined,
-      // After a crash or an error, all that the step had left to do is missing.
-      calls: traced.length > 0 ? undefined : steps[0]?.symptoms.calls,
+      calls,
       note: this.#shownNote(note.found),
       hidden: lead.hidden.found,
       lacked: lackedIn({

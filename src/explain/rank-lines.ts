@@ -4,18 +4,13 @@ import type { SourceLine } from "../source/source-file.js";
 import { addCount, type Counts } from "../trace/counts/counts.js";
 import { packageOf, timesFinished, timesRun } from "../trace/sources.js";
 import { type Clue, cluesOf, fieldsOf, linesAt, type Symptoms } from "./clues.js";
-import type { CountedStep } from "./compare-calls.js";
 import type { ValueEvidence } from "./first-values.js";
 import type { Influence, Influences, StepKnowledge } from "./influences.js";
 
 /** One scenario's first step that went wrong. */
 export interface FailingStep {
   counts: Counts;
-  /** Of the whole play before it. */
-  earlier: Counts;
   symptoms: Symptoms;
-  /** Functions, by plain name, in which the reference does what the clues point to. */
-  inReference?: Map<string, number>;
 }
 
 export interface Spectrum {
@@ -48,32 +43,25 @@ interface Reach {
   through?: SourceLine;
 }
 
-/** These, and the weights of clues and influences, were set on the tuning half of the generated faults in bench/. */
+/** These, and the weights of clues and influences, were set on real bugs that no published figure is scored on. */
 export const TUNING = {
+  /** How much the first values count beside all other clues, and what is left of those clues, in a wholly close port. */
   lead: 4,
-  close: 1,
-  direct: 1,
-  carries: 0.6,
+  clue: 0.1,
+  /** What is left of a first value's weight for the lines that have a say in it. */
+  carries: 0.5,
+  /** For a line that ran between the last value that agrees and the first that differs. */
   between: 2,
-  agreeing: 0.4,
-  later: 0.3,
   /** What a line that bears on no clue still gets. */
   floor: 0.05,
-  /** The powers of a line's rarity, of the share of failing steps that ran it, and of its bearing on a clue. */
+  /** The power of a line's rarity. */
   rarity: 0.48,
-  share: 2,
-  power: 1.4,
-  /** For a line that ran only before the step, and for being in a function that the reference's own clues point to. */
-  unrun: 0.15,
-  reference: 0.3,
-  /** For a line that ran another number of times than in the reference, which more likely follows from the fault. */
-  astray: 0.6,
-  /** For a line that only passes arguments, for one that only hands a value on, and beyond that for a function's first line. */
-  passes: 0.9,
+  /** For a line that only hands a value on, beyond that for a function's first line, and for a line in no function. */
   plain: 0.6,
   header: 0.4,
+  outside: 0.5,
   /** The power of the weight of all the lines of its function. */
-  company: 0.18,
+  company: 0.3,
   /** For each better line of the same function. */
   crowding: 0.85,
 };
@@ -114,9 +102,9 @@ function reachOf(
 
 /** How strongly each line bears on all of a step's clues, from 0 to 1. */
 export function relevanceOf(
-  { counts, symptoms }: Pick<FailingStep, "counts" | "symptoms">,
+  { counts, symptoms }: FailingStep,
   code: Influences,
-  clues = cluesOf(symptoms, code, counts),
+  clues = cluesOf(symptoms, code),
 ): Map<SourceLine, Reach> {
   const differing = fieldsOf(symptoms);
   const shown = new Set(symptoms.shown.map(plainName));
@@ -137,7 +125,7 @@ export function relevanceOf(
       const before = relevance.get(line);
       const leads = reach.weight > (best.get(line) ?? 0);
       if (leads) best.set(line, reach.weight);
-      const weight = (before?.weight ?? 0) + (reach.weight ** TUNING.power * clue.weight) / total;
+      const weight = (before?.weight ?? 0) + (reach.weight * clue.weight) / total;
       relevance.set(line, { ...(leads || !before ? reach : before), weight });
     }
   }
@@ -146,9 +134,9 @@ export function relevanceOf(
 
 /** A line that only hands a value on has less room for a mistake than one that computes or decides. */
 function roomForMistakes(line: SourceLine): number {
-  const computes = line.does.has("computes") || line.does.has("condition");
+  const works = line.does.has("computes") || line.does.has("condition") || line.calls.size > 0;
   if (line.defines && line.children.length > 0) return TUNING.header * TUNING.plain;
-  return (computes ? 1 : line.calls.size > 0 ? TUNING.passes : TUNING.plain) * (packageOf(line.file.path) ? 0.7 : 1);
+  return (works ? 1 : TUNING.plain) * (line.header ? 1 : TUNING.outside) * (packageOf(line.file.path) ? 0.7 : 1);
 }
 
 /** From 0 to 1: how much a line's running sets the failing steps apart from those that agreed. */
@@ -192,61 +180,32 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
     linesAt([place], code).map((line) => ({ line, weight, why })),
   );
   const byValues = steps[0] && relevanceOf(steps[0], code, [{ weight: 1, carries: TUNING.carries, starts }]);
-  const [between, agreeing, later] = [values?.between, values?.agreeing, values?.later].map(
-    (places) => new Set(linesAt(places ?? [], code)),
-  );
-  const reliance = (values?.closeness ?? 0) ** TUNING.close;
+  const [between, closeness] = [new Set(linesAt(values?.between ?? [], code)), values?.closeness ?? 0];
   const relevances = steps.map((step) => relevanceOf(step, code));
   const ranked = code.lines.flatMap((line): RankedLine[] => {
     const reaches = relevances.map((relevance) => relevance.get(line));
     const valued = byValues?.get(line);
     const reach = valued && valued.weight > 0.1 ? valued : (reaches.find(Boolean) ?? valued);
     const runner = line.header ? line : (reach?.through ?? line);
-    const presences = steps.map(({ counts, earlier }, i) => {
-      const own = line.header ? line : ((reaches[i] ?? valued)?.through ?? line);
-      if (timesRun(counts, own) > 0) return 1;
-      // What it set in an earlier step may only now have come into view.
-      return (reaches[i] ?? valued) && (!line.header || timesRun(earlier, line) > 0) ? TUNING.unrun : 0;
-    });
-    const ranIn = presences.filter((presence) => presence === 1).length;
-    if (presences.every((presence) => presence === 0) || (timesRun(loop, line) > 0 && line.header && !reach)) return [];
-    const name = plainName(line.header?.defines ?? "");
-    const mean = (of: (i: number) => number): number => steps.reduce((sum, _, i) => sum + of(i), 0) / steps.length;
-    const relevance = mean(
-      (i) => (reaches[i]?.weight ?? 0) + TUNING.reference * (steps[i]?.inReference?.get(name) ?? 0),
-    );
+    const ranIn = steps.filter(
+      ({ counts }, i) => timesRun(counts, line.header ? line : ((reaches[i] ?? valued)?.through ?? line)) > 0,
+    ).length;
+    if (ranIn === 0 || (timesRun(loop, line) > 0 && line.header && !reach)) return [];
+    const relevance = reaches.reduce((sum, one) => sum + (one?.weight ?? 0), 0) / steps.length;
     const { rarity, agreed } = rarityOf(spectrum, runner);
-    const isChanged = ranIn > 0 && changed?.(line) === true;
+    const isChanged = changed?.(line) === true;
     const score =
-      mean((i) => presences[i] as number) ** TUNING.share *
+      (ranIn / steps.length) *
       rarity *
-      (TUNING.floor + relevance + TUNING.lead * reliance * (valued?.weight ?? 0)) *
-      (between?.has(line) ? TUNING.between ** reliance : 1) *
-      (agreeing?.has(line) ? TUNING.agreeing ** reliance : 1) *
-      (later?.has(line) ? TUNING.later ** reliance : 1) *
-      roomForMistakes(line) *
-      TUNING.astray ** mean((i) => Number(steps[i]?.symptoms.ways?.astray.has(runner) ?? false));
+      (TUNING.floor + relevance * TUNING.clue ** closeness + TUNING.lead * closeness * (valued?.weight ?? 0)) *
+      (between.has(line) ? TUNING.between ** closeness : 1) *
+      roomForMistakes(line);
     const here = steps.length > 1 ? `${ranIn} of ${count(steps.length, "failing step")}` : "this step";
-    const ran =
-      ranIn === 0
-        ? "ran only earlier"
-        : agreed === 0
-          ? `first ran in ${here}`
-          : `ran in ${here}, and in about ${count(agreed, "other")}`;
+    const ran = agreed === 0 ? `first ran in ${here}` : `ran in ${here}, and in about ${count(agreed, "other")}`;
     const why = [isChanged && "changed since the reference's commit", reach?.why, line.header && ran]
       .filter(Boolean)
       .join("; ");
     return [{ line, runner, score, isChanged, why: why || ran }];
   });
   return inOrder(ranked);
-}
-
-/** The functions in which the reference comes nearest to what went wrong. The port's own may lack that very line. */
-export function functionsToBlame(step: CountedStep, symptoms: Symptoms): Map<string, number> {
-  const weights = new Map<string, number>();
-  for (const [line, { weight }] of relevanceOf({ counts: step.counts, symptoms }, step.code)) {
-    const name = plainName(line.header?.defines ?? "");
-    if (name && timesRun(step.counts, line) > 0) weights.set(name, Math.max(weight, weights.get(name) ?? 0));
-  }
-  return weights;
 }

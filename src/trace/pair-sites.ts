@@ -1,5 +1,6 @@
-// Pairs the sites of two engines that need share no source: by their names, and by the values that they took. A pair is
-// kept only if it agreed in every step in which the views did. Where it then parts in the failing step, that is evidence.
+// Pairs the sites of two engines that need share no source: by their names, and by the values that they took. A pair
+// must have agreed in every step in which the views did, or have the very same name. Where it parts in the failing step, that
+// is evidence.
 import { indexBy } from "../model/index-by.js";
 import type { Site } from "../source/instrument.js";
 import { plainName } from "../source/outline.js";
@@ -38,8 +39,6 @@ export interface Pairing {
   partings: Parting[];
   /** The reference's site for each of the port's that has one. */
   partners: Map<Site, Site>;
-  /** The port's sites whose values in the failing step are all their partners'. */
-  agreeing: Set<Site>;
   /** The time of the port's first value that the reference never holds, from a site whose values it always held before. */
   unheld?: number;
   /** The share of the port's sites that have a partner: near 1 for a close translation. */
@@ -48,7 +47,9 @@ export interface Pairing {
 
 /** Equal values pair two sites once they take this many bits to write down; with a like name, any will do. */
 const ENOUGH_BITS = 14;
-const MAX_CANDIDATES = 60;
+/** A value of this many bits is seldom made twice by chance. */
+const TELLING_BITS = 6;
+const [MAX_CANDIDATES, MAX_UNSETTLED, MIN_TRUST] = [60, 4, 0.3];
 const [OTHER, TRUTH] = [VALUE_TYPES.indexOf("other"), VALUE_TYPES.indexOf("truth")];
 
 /** How hard the values at some times were to guess. One that repeats the last tells little. */
@@ -73,8 +74,8 @@ function seriesOf(table: ValueTable, failing: number): Series[] {
       const series = all.get(id) ?? { site: table.sites[id] as Site, before: [], times: [], history: 0, bits: 0 };
       all.set(id, series);
       (segment < failing ? series.before : series.times).push(time);
-      if (segment < failing)
-        series.history = (Math.imul(series.history, 31) + (table.hash[time] as number) + segment + 1) | 0;
+      if (segment >= failing) continue;
+      series.history = (Math.imul(series.history, 31) + (table.hash[time] as number) + segment + 1) | 0;
     }
   for (const series of all.values()) series.bits = bitsIn(table, series.before);
   return [...all.values()];
@@ -98,6 +99,9 @@ interface Pair {
   isWhole: boolean;
   /** 2 for a like name in a function of like name, 1 for a like name. */
   named: number;
+  /** Whether its values agreed in all the steps that did. */
+  isSteady: boolean;
+  isByNameAlone?: true;
 }
 
 class Pairer {
@@ -140,20 +144,27 @@ class Pairer {
       actual,
       alike,
       isWhole,
+      isSteady: expected.history === actual.history,
       named: Number(isNamed) + Number(isNamed && isInLikeFunction(expected.site, actual.site)),
     };
   }
 
   #isTrusted({ expected, actual, alike, named }: Pair): boolean {
-    const [a, b] = this.#tables;
-    const bits = actual.bits + bitsIn(b, actual.times, alike);
+    const bits = actual.bits + bitsIn(this.#tables[1], actual.times, alike);
     if (bits >= ENOUGH_BITS || (named === 1 && bits >= ENOUGH_BITS / 3)) return true;
     if (named < 2) return false;
     if (alike > 0 || actual.before.length > 0) return true;
     // With no value in common, only the place among its namesakes speaks for it.
     const [theirs = [], ours = []] = this.#namesakes.map((all) => all.get(this.#fullName(actual)));
-    const isOfOneType = a.type[expected.times[0] as number] === b.type[actual.times[0] as number];
-    return (isOfOneType || Number(T.anyType) > 0) && theirs.indexOf(expected) === ours.indexOf(actual);
+    return theirs.indexOf(expected) === ours.indexOf(actual);
+  }
+
+  /** A fault often changes a value and no view. So a site whose past differs still pairs with its very namesake. */
+  #withNamesake(actual: Series): Pair[] {
+    const inOrderOfSource = (all: Series[] = []): Series[] => all.toSorted((x, y) => x.site.line - y.site.line);
+    const [theirs = [], ours = []] = this.#namesakes.map((all) => inOrderOfSource(all.get(this.#fullName(actual))));
+    const expected = theirs.length === ours.length ? theirs[ours.indexOf(actual)] : undefined;
+    return expected ? [{ ...this.#pair(expected, actual), isByNameAlone: true }] : [];
   }
 
   get sites(): Site[] {
@@ -175,22 +186,10 @@ class Pairer {
         merit(y)
           .map((one, i) => one - (merit(x)[i] as number))
           .find(Boolean) ?? 0;
-      return pairs.sort(byMerit).slice(0, 1);
+      return pairs.length > 0 ? pairs.sort(byMerit).slice(0, 1) : this.#withNamesake(actual);
     });
   }
 }
-
-export const T: Record<string, number> = {
-  anyType: 0,
-  anchor: 1,
-  caller: 1,
-  minTrust: 0.3,
-  made: 6,
-  oneSided: 0.5,
-  noHistory: 0.5,
-  unnamed: 0.3,
-  share: 1,
-};
 
 /** The names of the functions through which a value was asked for, without that of its own. */
 function callersOf({ chain, chains, sites }: ValueTable, time: number, shared: ReadonlySet<string>): string {
@@ -245,10 +244,18 @@ function firstUnheld([a, b]: [ValueTable, ValueTable], failing: number): number 
   return undefined;
 }
 
+/** One fault unsettles the values of few functions. Where those of many differ in steps that agree, that is how the two are written. */
+function withoutNoise(pairs: Pair[]): Pair[] {
+  const unsettled = new Set(
+    pairs.flatMap(({ isSteady, actual: { site } }) => (!isSteady ? `${site.path} ${site.function}` : [])),
+  );
+  return unsettled.size > MAX_UNSETTLED ? pairs.filter((pair) => !pair.isByNameAlone) : pairs;
+}
+
 /** The reference's table and the port's have the same segments. Those from `failing` on are of the step that differs. */
 export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pairing {
   const pairer = new Pairer(tables, failing);
-  const pairs = pairer.pairs();
+  const pairs = withoutNoise(pairer.pairs());
   const paired = new Set(pairs.map(({ actual }) => actual.site));
   const byFunction = indexBy(pairer.sites, (site) => [`${site.path} ${site.function}`]);
   const shareOf = (sites: readonly Site[] = []): number =>
@@ -268,7 +275,7 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
   const isCut = tables.some(({ isWhole }) => !isWhole.every(Boolean));
   const partings = pairs.flatMap((pair): Parting[] => {
     const sites = { expectedSite: pair.expected.site, actualSite: pair.actual.site };
-    const isDrawLike = T.caller && pair.actual.bits + bitsIn(b, pair.actual.times, pair.alike) >= 3 * ENOUGH_BITS;
+    const isDrawLike = pair.isSteady && pair.actual.bits + bitsIn(b, pair.actual.times, pair.alike) >= 3 * ENOUGH_BITS;
     const otherCaller = isDrawLike ? firstOtherCaller(tables, pair) : undefined;
     const index = otherCaller ?? pair.alike;
     const [expected, actual] = [pair.expected.times[index], pair.actual.times[index]];
@@ -278,20 +285,18 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
     const time =
       actual === undefined
         ? byReference
-        : T.anchor
-          ? Math.min(actual, Math.max(byReference, (pair.actual.times[index - 1] ?? 0) + 0.5))
-          : actual;
+        : Math.min(actual, Math.max(byReference, (pair.actual.times[index - 1] ?? 0) + 0.5));
     const isOneSided = expected === undefined || actual === undefined;
     const isAkin = pair.named > 0 || isInLikeFunction(pair.expected.site, pair.actual.site);
-    const bits = pair.actual.bits + (T.noHistory as number) * bitsIn(b, pair.actual.times, pair.alike);
+    const bits = pair.actual.bits + bitsIn(b, pair.actual.times, pair.alike) / 2;
     const byValues = bits / (bits + 2 * ENOUGH_BITS);
     const trust =
-      shareOf(byFunction.get(`${pair.actual.site.path} ${pair.actual.site.function}`)) ** (T.share as number) *
+      shareOf(byFunction.get(`${pair.actual.site.path} ${pair.actual.site.function}`)) ** 0.5 *
       (pair.named === 2 ? 1 : isAkin ? 0.5 + byValues / 2 : byValues) *
-      (isOneSided && pair.named < 2 ? (isAkin ? 0.8 : (T.oneSided as number)) : 1);
-    if (trust < (T.minTrust as number)) return [];
+      (isOneSided && pair.named < 2 ? (isAkin ? 0.8 : 0.5) : 1);
+    if (trust < MIN_TRUST) return [];
     const madeAt =
-      actual !== undefined && otherCaller === undefined && (b.bits[actual] as number) >= (T.made as number)
+      actual !== undefined && otherCaller === undefined && (b.bits[actual] as number) >= TELLING_BITS
         ? b.hash.indexOf(b.hash[actual] as number, begin)
         : undefined;
     const how = otherCaller === undefined ? "value" : "caller";
@@ -314,7 +319,6 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
         x.time - y.time || (x.actual ?? b.length) - (y.actual ?? b.length) || (x.expected ?? 0) - (y.expected ?? 0),
     ),
     partners: new Map(pairs.map(({ expected, actual }) => [actual.site, expected.site])),
-    agreeing: new Set(pairs.filter(({ isWhole, alike }) => isWhole && alike > 0).map(({ actual }) => actual.site)),
     closeness: shareOf(pairer.sites),
     unheld: isCut ? undefined : firstUnheld(tables, failing),
   };
