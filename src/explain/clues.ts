@@ -1,7 +1,6 @@
 // Where to start looking in the code. Each thing that went wrong in a step is a clue, and each clue names the lines
 // nearest to it: those that set a differing field, give a refusal's reason, or stand in a stack trace.
 import { foldPaths } from "../compare/fold-paths.js";
-import type { Json } from "../json/json.js";
 import { fromPointer } from "../json/pointer.js";
 import type { Difference } from "../model/difference.js";
 import type { Refusals } from "../model/finding.js";
@@ -10,7 +9,7 @@ import { clip } from "../model/words.js";
 import { plainName } from "../source/outline.js";
 import type { SourceLine } from "../source/source-file.js";
 import type { CodePlace } from "../trace/places.js";
-import { type Influences, linesBelow } from "./influences.js";
+import type { Influences } from "./influences.js";
 
 /** Something that went wrong in a step, and the lines that would show it first. */
 export interface Clue {
@@ -37,15 +36,10 @@ export interface Symptoms {
 const MAX_FIELDS = 8;
 /** How much each kind of clue counts, where all the differing fields together count 1. */
 const CLUES = { traced: 3, note: 0.5 };
-/** How near a line is to a clue, where one that sets a differing field is 1. */
-export const NEARNESS = { unowned: 0.85, text: 0.8, works: 0.6, owner: 0.6, uses: 0.3 };
+/** How near a line is that sets what holds a differing field, where one that sets the field itself is 1. */
+const OWNER = 0.6;
 /** What is left of a frame's nearness for the next frame out, and for the lines that have a say in it. */
 const FRAMES = { outer: 0.9, carries: 0.75 };
-
-function stringsIn(value: Json | undefined): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
 
 /** The last name in a path, and the one before it. */
 function namesIn(path: string): string[] {
@@ -61,30 +55,11 @@ export function fieldsOf({ differences = [] }: { differences?: Difference[] }): 
 function fieldClue(name: string, differences: Difference[], code: Influences): Clue {
   const above = namesIn(differences[0]?.path ?? "")[1] ?? "";
   const owner = plainName(above).replace(/e?s$/, "");
-  const starts = code.settersOf(plainName(name)).map((line) => {
-    const { names, members } = line;
-    const namesOwner = [...names, ...members].some((word) => owner.length > 2 && word.includes(owner));
-    return { line, weight: namesOwner ? 1 : NEARNESS.unowned, why: `sets ${name}` };
-  });
-  const texts = new Set(
-    differences.flatMap(({ expected, actual }) => [expected, actual].flatMap(stringsIn)).slice(0, 40),
-  );
-  for (const line of code.lines) {
-    const { names, members, calls } = line;
-    const text = [...texts].find(
-      (one) => one.length > 2 && (line.strings.includes(one) || (/[A-Z]/.test(one) && names.has(plainName(one)))),
-    );
-    if (calls.has(owner)) starts.push({ line, weight: 1, why: `makes a ${owner}` });
-    else if (text !== undefined)
-      starts.push({ line, weight: NEARNESS.text, why: `writes ${JSON.stringify(clip(text, 30))}` });
-    else if (members.has(plainName(name)) || calls.has(plainName(name)))
-      starts.push({ line, weight: NEARNESS.uses, why: `uses ${name}` });
-  }
-  for (const header of code.functionsNamed(plainName(name)))
-    for (const line of linesBelow(header))
-      starts.push({ line, weight: line.does.has("exit") ? 1 : NEARNESS.works, why: `works out ${name}` });
-  for (const line of code.settersOf(plainName(above)))
-    starts.push({ line, weight: NEARNESS.owner, why: `sets ${above}` });
+  const starts = [
+    ...code.settersOf(plainName(name)).map((line) => ({ line, weight: 1, why: `sets ${name}` })),
+    ...code.callersOf(owner).map((line) => ({ line, weight: 1, why: `makes a ${owner}` })),
+    ...code.settersOf(plainName(above)).map((line) => ({ line, weight: OWNER, why: `sets ${above}` })),
+  ];
   return { weight: 1, starts };
 }
 

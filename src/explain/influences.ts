@@ -13,20 +13,19 @@ export interface StepKnowledge {
   agrees(name: string): boolean;
 }
 
-export const WEIGHTS = {
+/** How likely a fault in a line is to show in one that it has a say in, by the kind of that say. */
+const WEIGHTS = {
   guard: 0.9,
-  earlierExit: 0.7,
   local: 0.9,
   result: 0.92,
   argument: 0.75,
-  caller: 0.45,
   member: 0.6,
   agreeingMember: 0.15,
   constant: 0.75,
   part: 0.95,
 };
 
-export function linesBelow(line: SourceLine): SourceLine[] {
+function linesBelow(line: SourceLine): SourceLine[] {
   return line.children.flatMap((below) => [below, ...linesBelow(below)]);
 }
 
@@ -45,8 +44,6 @@ export class Influences {
   readonly #callers: Map<string, SourceLine[]>;
   readonly #functions: Map<string, SourceLine[]>;
   readonly #constants: Map<string, SourceLine[]>;
-  /** The names of the functions that have a line that fails. */
-  readonly #throwing: Set<string>;
 
   constructor(lines: readonly SourceLine[]) {
     this.lines = lines;
@@ -54,9 +51,6 @@ export class Influences {
     this.#setters = indexBy(lines, (line) => line.sets);
     this.#callers = indexBy(lines, (line) => line.calls);
     this.#functions = indexBy(lines, ({ defines }) => (defines ? [plainName(defines)] : []));
-    this.#throwing = new Set(
-      lines.flatMap(({ does, header }) => (does.has("throw") ? plainName(header?.defines ?? "") : [])),
-    );
     this.#constants = indexBy(lines, (line) => (line.header ? [] : line.declares));
   }
 
@@ -84,23 +78,18 @@ export class Influences {
   *#guards(line: SourceLine, step: StepKnowledge): Generator<Influence> {
     const { parent, header, defines } = line;
     if (defines) {
-      for (const caller of this.callersOf(plainName(defines)))
-        if (step.ran(caller) || !step.ran(line))
-          yield [caller, step.ran(line) ? WEIGHTS.caller : WEIGHTS.guard, `calls ${defines}`];
+      for (const caller of step.ran(line) ? [] : this.callersOf(plainName(defines)))
+        yield [caller, WEIGHTS.guard, `calls ${defines}`];
       return;
     }
     if (!parent || !header) return;
     if (line.does.has("part")) yield [parent, 1, "is part of it"];
     else yield [parent, parent.defines ? 1 : WEIGHTS.guard, "decides whether it runs"];
-    const earlier = parent.children.slice(0, parent.children.indexOf(line));
-    for (const sibling of earlier.filter(step.ran))
-      if ([...sibling.calls].some((name) => this.#throwing.has(name)))
-        yield [sibling, WEIGHTS.earlierExit, "may fail before it"];
-    for (const sibling of earlier.filter((one) => one.does.has("condition"))) {
-      const exit = [sibling, ...linesBelow(sibling)].find((one) => one.does.has("exit"));
-      // Where the line was never reached, an exit that was taken is all the more to blame.
-      if (exit) yield [sibling, !step.ran(line) && step.ran(exit) ? 1 : WEIGHTS.earlierExit, "decides whether it runs"];
-    }
+    // Where the line was never reached, an exit that was taken is to blame.
+    const earlier = step.ran(line) ? [] : parent.children.slice(0, parent.children.indexOf(line));
+    for (const sibling of earlier.filter((one) => one.does.has("condition")))
+      if ([sibling, ...linesBelow(sibling)].some((one) => one.does.has("exit") && step.ran(one)))
+        yield [sibling, 1, "decides whether it runs"];
   }
 
   /** Where the values that it reads come from. */

@@ -44,7 +44,7 @@ interface Reach {
 }
 
 /** These, and the weights of clues and influences, were set on real bugs that no published figure is scored on. */
-export const TUNING = {
+const TUNING = {
   /** How much the first values count beside all other clues, and what is left of those clues, in a wholly close port. */
   lead: 4,
   clue: 0.1,
@@ -56,9 +56,8 @@ export const TUNING = {
   floor: 0.05,
   /** The power of a line's rarity. */
   rarity: 0.48,
-  /** For a line that only hands a value on, beyond that for a function's first line, and for a line in no function. */
-  plain: 0.6,
-  header: 0.4,
+  /** For a function's first line, and for a line in no function. */
+  header: 0.3,
   outside: 0.5,
   /** The power of the weight of all the lines of its function. */
   company: 0.3,
@@ -132,11 +131,9 @@ export function relevanceOf(
   return relevance;
 }
 
-/** A line that only hands a value on has less room for a mistake than one that computes or decides. */
 function roomForMistakes(line: SourceLine): number {
-  const works = line.does.has("computes") || line.does.has("condition") || line.calls.size > 0;
-  if (line.defines && line.children.length > 0) return TUNING.header * TUNING.plain;
-  return (works ? 1 : TUNING.plain) * (line.header ? 1 : TUNING.outside) * (packageOf(line.file.path) ? 0.7 : 1);
+  if (line.defines && line.children.length > 0) return TUNING.header;
+  return (line.header ? 1 : TUNING.outside) * (packageOf(line.file.path) ? 0.7 : 1);
 }
 
 /** From 0 to 1: how much a line's running sets the failing steps apart from those that agreed. */

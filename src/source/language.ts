@@ -10,7 +10,7 @@ export interface Language {
    * What its lines do. The captures:
    *
    * - `@function`, with its name as `@defines`; `@block`, whose children are statements
-   * - `@condition`, `@loop`, `@exit`, `@throw`, and `@yields` for what gives a function's or a block's value
+   * - `@condition`, `@loop`, `@exit`, and `@yields` for what gives a function's or a block's value
    * - `@name`, `@member`, `@call` and `@string`; `@prose`, which is no code
    * - `@target` for what is assigned to, less its `@holder` and `@index`; `@local` where that makes a variable
    * - `@computes` for an operator or a number

@@ -38,7 +38,7 @@ export interface SourceFile {
   isKit: boolean;
 }
 
-const DEEDS = ["condition", "loop", "exit", "throw", "yields", "local", "computes"] as const;
+const DEEDS = ["condition", "loop", "exit", "yields", "local", "computes"] as const;
 
 export const isKit = (text: string): boolean => /^.*engine-harness protocol loop/.test(text);
 

@@ -92,7 +92,7 @@ export const cpp: Language = {
 (declaration_list) @block
 (catch_clause) @condition
 (for_range_loop declarator: (_) @target @local) @loop
-(throw_statement) @exit @throw
+(throw_statement) @exit
 (call_expression function: [(qualified_identifier name: (identifier) @call) (template_function name: (_) @call)])
 (raw_string_literal) @string
 [(field_initializer (field_identifier) @target) (field_declaration declarator: (_) @target default_value: (_))]`,

@@ -15,7 +15,6 @@ export const csharp: Language = {
 [(if_statement) "else" (switch_statement) (switch_section) (switch_expression_arm) (while_statement) (catch_clause)] @condition
 [(for_statement) (foreach_statement) (while_statement) (do_statement)] @loop
 [(return_statement) (break_statement) (continue_statement) (throw_statement) (yield_statement)] @exit
-[(throw_statement) (throw_expression)] @throw
 [(return_statement (_)) (yield_statement) (arrow_expression_clause)] @yields
 (identifier) @name
 (member_access_expression name: (_) @member)

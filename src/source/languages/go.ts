@@ -13,7 +13,7 @@ export const go: Language = {
 [(if_statement) "else" (expression_switch_statement) (type_switch_statement) (expression_case) (type_case) (default_case)] @condition
 (for_statement) @loop
 [(return_statement) (break_statement) (continue_statement) (goto_statement)] @exit
-((call_expression function: (identifier) @_name) @exit @throw (#eq? @_name "panic"))
+((call_expression function: (identifier) @_name) @exit (#eq? @_name "panic"))
 (return_statement (_)) @yields
 (identifier) @name
 [(field_identifier) @member (keyed_element . (literal_element (identifier) @member))]

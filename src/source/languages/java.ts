@@ -13,7 +13,6 @@ export const java: Language = {
 [(if_statement) "else" (switch_expression) (switch_label) (while_statement) (catch_clause)] @condition
 [(for_statement) (enhanced_for_statement) (while_statement) (do_statement)] @loop
 [(return_statement) (break_statement) (continue_statement) (throw_statement)] @exit
-(throw_statement) @throw
 [(return_statement (_)) (yield_statement)] @yields
 (identifier) @name
 (field_access field: (_) @member)

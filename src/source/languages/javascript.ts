@@ -14,7 +14,6 @@ const outline = (field: string): string => `
 [(if_statement) (else_clause) (switch_statement) (switch_case) (switch_default) (while_statement) (catch_clause)] @condition
 [(for_statement) (for_in_statement) (while_statement) (do_statement)] @loop
 [(return_statement) (break_statement) (continue_statement) (throw_statement) (yield_expression)] @exit
-(throw_statement) @throw
 [(return_statement (_)) (yield_expression)] @yields
 (arrow_function body: (expression) @yields)
 [(identifier) (shorthand_property_identifier) (shorthand_property_identifier_pattern)] @name

@@ -15,7 +15,7 @@ export const lua: Language = {
 [(if_statement) (elseif_statement) (else_statement) (while_statement)] @condition
 [(for_statement) (while_statement) (repeat_statement)] @loop
 [(return_statement) (break_statement) (goto_statement)] @exit
-((function_call name: (identifier) @_name) @exit @throw (#eq? @_name "error"))
+((function_call name: (identifier) @_name) @exit (#eq? @_name "error"))
 (return_statement (_)) @yields
 ((identifier) @name (#not-eq? @name "self"))
 [(dot_index_expression field: (_) @member) (field name: (identifier) @member)]

@@ -10,7 +10,6 @@ export const python: Language = {
 [(if_statement) (elif_clause) (else_clause) (match_statement) (case_clause) (while_statement) (except_clause)] @condition
 [(for_statement) (while_statement)] @loop
 [(return_statement) (break_statement) (continue_statement) (raise_statement) (yield)] @exit
-(raise_statement) @throw
 [(return_statement (_)) (yield)] @yields
 ((identifier) @name (#not-any-of? @name "self" "cls"))
 [(attribute attribute: (_) @member) (keyword_argument name: (_) @member)]

@@ -10,8 +10,7 @@ export const rust: Language = {
 [(if_expression) (else_clause) (match_expression) (match_arm) (while_expression) (let_declaration alternative: (_))] @condition
 [(for_expression) (while_expression) (loop_expression)] @loop
 [(return_expression) (break_expression) (continue_expression) (try_expression)] @exit
-(try_expression) @throw
-((identifier) @throw @exit (#any-of? @throw "panic" "Err" "unreachable"))
+((identifier) @exit (#any-of? @exit "panic" "Err" "unreachable"))
 [(return_expression (_)) @yields (block (_expression) @yields .) (match_arm value: (_) @yields)]
 [(identifier) (shorthand_field_identifier)] @name
 [(field_identifier) @member (token_tree "." . (identifier) @member)]
