@@ -25,7 +25,7 @@ describe.skipIf(!has("Python", ["python3", "--version"]) || process.platform ===
     );
     expect(project.read("r.html")).toContain("4 * litres");
     project.write({
-      "harness.json": { engines: { shell: { terminal: { command: "python3 engine.py", prompt: "> " } } } },
+      "harness.json": { engines: { shell: { terminal: { command: ["python3", "engine.py"], prompt: "> " } } } },
     });
     expect(harness(2, "run")).toMatch(/executable/);
   });

@@ -176,7 +176,7 @@ describe.skipIf(!has("Chromium", ["chromium", "--version"]))("the report page", 
           .first()
           .evaluate((cell) => getComputedStyle(cell).position),
       ).toBe("sticky");
-      expect(await story("crash:").textContent()).toMatch(/harness \w+ crash --engine port .*--trace wire.log/);
+      expect(await story("crash:").textContent()).toMatch(/harness \w+ crash .*--engine port .*--trace wire.log/);
     });
 
     test("differences can be seen", async () => {

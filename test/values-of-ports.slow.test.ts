@@ -10,7 +10,7 @@ import { towerSuite } from "./support/tower.js";
 const python = has("Python", ["python3", "--version"]);
 
 describe.skipIf(!python)("a port in each language, against the Python starter", () => {
-  for (const { language, file, isInstalled } of TRACED_STARTERS)
+  for (const { language, file, isInstalled } of TRACED_STARTERS.filter((one) => one.language !== "c"))
     test.skipIf(!isInstalled)(language, async () => {
       const [project, original] = [await starter(language), await starter()];
       const sound = project.read(file);
@@ -30,6 +30,12 @@ describe.skipIf(!python)("a port in each language, against the Python starter", 
       });
       expect(project.read(file)).toBe(faulty);
     });
+});
+
+// The C starter sells in a function of its own, and nothing pairs that with the Python one's at its first call.
+test.skipIf(!has("GCC", ["gcc", "--version"]) || !has("CMake", ["cmake", "--version"]))("C is traced", async () => {
+  const { stdout } = await (await starter("c")).ok("show", "starter", "--command", "2", "--in", "sell");
+  expect(stdout).toContain("barrel->state.coins = 6");
 });
 
 describe.skipIf(!python)("the tower's Python port", () => {

@@ -5,6 +5,7 @@ import { indexBy } from "../model/index-by.js";
 import type { Site } from "../source/instrument.js";
 import { addCount, type Counts, fileCounts } from "../trace/counts/counts.js";
 import { stackOf } from "../trace/events.js";
+import { lostCalls } from "../trace/lost-calls.js";
 import { originsOf } from "../trace/origins.js";
 import { type Pairing, type Parting, pairSites } from "../trace/pair-sites.js";
 import { type CodePlace, originalPlace } from "../trace/places.js";
@@ -18,6 +19,13 @@ export interface Lead extends CodePlace {
   function?: string;
   weight: number;
   why: string;
+}
+
+/** How the port's step ended, where that was early. */
+export interface Ending {
+  /** The places of its stack trace. */
+  stack: CodePlace[];
+  hasDied: boolean;
 }
 
 export interface ValueEvidence {
@@ -160,14 +168,17 @@ export class FirstValues {
   readonly #places: [Places, Places];
   readonly #texts: Map<number, string>[];
 
-  constructor(step: TracedStep, places: [Places, Places], fields: ReadonlySet<string>, stack: readonly CodePlace[]) {
+  constructor(step: TracedStep, places: [Places, Places], fields: ReadonlySet<string>, { stack, hasDied }: Ending) {
     this.step = step;
     this.#places = places;
     this.tables = step.sides.map(({ segments, traced }) => readTable(segments, traced.sites)) as [
       ValueTable,
       ValueTable,
     ];
-    this.#pairing = withoutRestOfStep(pairSites(this.tables, step.failing), stack);
+    const table = this.tables[1];
+    const isTraced = table.length > (table.starts[step.failing] as number);
+    const last = hasDied && stack.length === 0 && isTraced ? stackAt(table, table.length - 1).slice(0, 1) : [];
+    this.#pairing = withoutRestOfStep(pairSites(this.tables, step.failing), [...stack, ...last.map(originalPlace)]);
     const shown = this.#pairing.partings.slice(0, 200);
     this.#texts = (["expected", "actual"] as const).map((side, i) =>
       valuesAt(
@@ -176,7 +187,15 @@ export class FirstValues {
         shown.flatMap((parting) => parting[side] ?? []),
       ),
     );
-    const paired = evidenceOf(this.#pairing, this.tables[1], step.failing);
+    const paired = evidenceOf(this.#pairing, table, step.failing);
+    paired.leads.push(
+      ...last.map((site) => leadAt(site, 1, "has the last value before the engine died")),
+      ...(hasDied || stack.length > 0
+        ? []
+        : lostCalls(this.tables, step.failing).map(([site, name]) =>
+            leadAt(site, 1, `is in a function that never calls ${name}, as the other side's does`),
+          )),
+    );
     const exact = this.#ofOneSource(fields);
     this.evidence = exact ? { leads: exact.leads, closeness: 1, between: [] } : paired;
     this.value = exact?.value ?? (shown[0] && this.#difference(shown[0]));

@@ -11,14 +11,14 @@ import { spread } from "../play/plan-edits.js";
 import type { Session } from "../play/session.js";
 import { type Stretch, stretchOf } from "../play/stretch.js";
 import { type Gathered, gather, NoEvidence } from "../trace/no-evidence.js";
-import { type CodePlace, placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
+import { placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
 import type { Tracer } from "../trace/tracer.js";
 import { fieldsOf, type Symptoms } from "./clues.js";
 import { compareCalls } from "./compare-calls.js";
 import { compareNotes } from "./compare-notes.js";
 import { compareSaves, excusedNames } from "./compare-saves.js";
 import { type Counted, type Counting, countedByTrace } from "./counted-steps.js";
-import { FirstValues } from "./first-values.js";
+import { type Ending, FirstValues } from "./first-values.js";
 import { explainHang } from "./hang.js";
 import { type FailingStep, rankLines, type Spectrum } from "./rank-lines.js";
 import { Places } from "./shown-values.js";
@@ -44,8 +44,7 @@ interface Example {
   /** Up to where the views show it. */
   seen: Stretch;
   hidden: Gathered<HiddenDifference | undefined>;
-  /** The places of the stack trace that the step ended in. */
-  stack: CodePlace[];
+  ending: Ending;
 }
 
 /** The engine that a fault is held against, or why there is none. */
@@ -127,7 +126,7 @@ export class Inspector {
           seen,
           hidden: { found: hidden },
           symptoms: { differences: hidden.differences },
-          stack: [],
+          ending: { stack: [], hasDied: false },
         },
       ];
     }
@@ -138,11 +137,11 @@ export class Inspector {
     );
     const refusals = together.find((one) => one.refusals)?.refusals;
     const hidden = saves.lack === undefined ? { found: undefined } : saves;
-    const stack = placesInLog(this.#engine.pool.spec, root.log ?? "");
-    return [{ stretch: seen, seen, hidden, stack, symptoms: { differences, refusals, op: root.op } }];
+    const ending = { stack: placesInLog(this.#engine.pool.spec, root.log ?? ""), hasDied: root.kind === "crash" };
+    return [{ stretch: seen, seen, hidden, ending, symptoms: { differences, refusals, op: root.op } }];
   }
 
-  #values({ stretch, symptoms, stack }: Example): Promise<Gathered<FirstValues>> {
+  #values({ stretch, symptoms, ending }: Example): Promise<Gathered<FirstValues>> {
     return this.#withBoth(async (engines) => {
       const calls = this.#report.findings.filter(({ isCall, scenario }) => isCall && scenario === stretch.scenario.id);
       const differing = new Set(calls.map(({ at }) => at?.move));
@@ -152,7 +151,7 @@ export class Inspector {
         mayVary: this.#mayVary,
       });
       const [theirs, ours] = engines.map((engine) => new Places(this.#session.suite, engine)) as [Places, Places];
-      return new FirstValues(step, [theirs, ours], fieldsOf(symptoms), stack);
+      return new FirstValues(step, [theirs, ours], fieldsOf(symptoms), ending);
     });
   }
 
@@ -247,7 +246,7 @@ export class Inspector {
     const [expected, actual] = [theirs?.found?.[0], counted?.steps[0]];
     // After a crash or an error, all that the step had left to do is missing.
     const calls =
-      expected && actual && traced.length === 0
+      expected && actual && traced.length === 0 && first.kind !== "crash"
         ? compareCalls(expected, actual, theirs?.found, counted?.steps)
         : undefined;
     const places = new Places(suite, engine);

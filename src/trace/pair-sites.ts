@@ -49,6 +49,8 @@ export interface Pairing {
 const ENOUGH_BITS = 14;
 /** A value of this many bits is seldom made twice by chance. */
 const TELLING_BITS = 6;
+/** A fault seldom stays out of the views in more steps than this. Another way to write a value always does. */
+const MAX_HIDDEN_STEPS = 6;
 const [MAX_CANDIDATES, MAX_UNSETTLED, MIN_TRUST] = [60, 4, 0.3];
 const [OTHER, TRUTH] = [VALUE_TYPES.indexOf("other"), VALUE_TYPES.indexOf("truth")];
 
@@ -102,6 +104,20 @@ interface Pair {
   /** Whether its values agreed in all the steps that did. */
   isSteady: boolean;
   isByNameAlone?: true;
+}
+
+/** In how many of the steps that agreed two sites took different values. */
+function unlikeSteps(tables: [ValueTable, ValueTable], ...both: [Series, Series]): number {
+  const [theirs, ours] = tables.map(({ starts, hash }, side) => {
+    const digests = starts.map(() => 0);
+    let step = 0;
+    for (const time of both[side]?.before ?? []) {
+      while (time >= (starts[step + 1] ?? time + 1)) step++;
+      digests[step] = (Math.imul(digests[step] as number, 31) + (hash[time] as number) + 1) | 0;
+    }
+    return digests;
+  }) as [number[], number[]];
+  return ours.filter((digest, step) => digest !== theirs[step]).length;
 }
 
 class Pairer {
@@ -245,17 +261,20 @@ function firstUnheld([a, b]: [ValueTable, ValueTable], failing: number): number 
 }
 
 /** One fault unsettles the values of few functions. Where those of many differ in steps that agree, that is how the two are written. */
-function withoutNoise(pairs: Pair[]): Pair[] {
+function withoutNoise(tables: [ValueTable, ValueTable], pairs: Pair[]): Pair[] {
   const unsettled = new Set(
     pairs.flatMap(({ isSteady, actual: { site } }) => (!isSteady ? `${site.path} ${site.function}` : [])),
   );
-  return unsettled.size > MAX_UNSETTLED ? pairs.filter((pair) => !pair.isByNameAlone) : pairs;
+  return pairs.filter(
+    ({ isByNameAlone, expected, actual }) =>
+      !isByNameAlone || (unsettled.size <= MAX_UNSETTLED && unlikeSteps(tables, expected, actual) <= MAX_HIDDEN_STEPS),
+  );
 }
 
 /** The reference's table and the port's have the same segments. Those from `failing` on are of the step that differs. */
 export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pairing {
   const pairer = new Pairer(tables, failing);
-  const pairs = withoutNoise(pairer.pairs());
+  const pairs = withoutNoise(tables, pairer.pairs());
   const paired = new Set(pairs.map(({ actual }) => actual.site));
   const byFunction = indexBy(pairer.sites, (site) => [`${site.path} ${site.function}`]);
   const shareOf = (sites: readonly Site[] = []): number =>

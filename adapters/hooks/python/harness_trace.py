@@ -163,6 +163,8 @@ def _at(site: int, callee: T) -> T:
         _check()
     if _budget > 0:
         _record(site, None, False)
+        if callee is os.abort or callee is os._exit or callee is os.kill:
+            _flush()
     return callee
 
 
