@@ -81,7 +81,7 @@ test("a field of a view, or an outcome", () =>
   holds(
     fc.record({
       set: setUp,
-      command: fc.constantFrom(["run"], ["diff"], ["diff", "--every", "7"]),
+      command: fc.constantFrom(["run"], ["diff"], ["diff", "--every", "7"], ["run", "--json"]),
       fault: fc.oneof(
         { weight: 3, arbitrary: fc.record({ field: fc.constantFrom(...FIELDS), at: fc.constantFrom(0, 10, 20, 25) }) },
         fc.constant({ refuses: true }),
@@ -92,6 +92,8 @@ test("a field of a view, or an outcome", () =>
           engine: fc.constantFrom("port", "port", "Port"),
           scenario: fc.constantFrom(...IDS, "*"),
           path: fc.constantFrom(...FIELDS),
+          // No field ever has this value, so an entry that is pinned to it excuses nothing.
+          actual: fc.constantFrom(undefined, undefined, -1),
         }),
         { nil: undefined, freq: 2 },
       ),
@@ -100,7 +102,8 @@ test("a field of a view, or an outcome", () =>
       const project = copyOfSuite(rules, channels).write({ "port.mjs": faulty(IDS.indexOf(victim), fault) });
       if (known) project.write({ "known.json": [{ ...known, why: "Not yet." }] });
       const field = "field" in fault ? fault.field : undefined;
-      const isKnown = known?.engine === "port" && [victim, "*"].includes(known.scenario) && known.path === field;
+      const isKnown =
+        known?.engine === "port" && [victim, "*"].includes(known.scenario) && known.path === field && !known.actual;
       const isExcused =
         (filter !== undefined && filter !== victim) ||
         isKnown ||

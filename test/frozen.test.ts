@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Project } from "./support/harness.js";
+import { starter } from "./support/starter.js";
 
 // What users have stored must open in every later release. Never edit the files of test/frozen: add a folder.
 describe("format 1", () => {
@@ -27,6 +28,16 @@ describe("format 1", () => {
     const { code, report } = await project.report("report", at(`reports/${name}.json`), ...renderings);
     expect(report).toEqual(project.json(`test/frozen/format-1/reports/${name}.json`));
     expect(code).toBe(report.ok ? 0 : 1);
+  });
+
+  test("the play log imports with all its views, and compares with itself", async () => {
+    const suite = await starter("typescript");
+    const [log, copy] = [
+      at("play.jsonl"),
+      project.write({ "copy.jsonl": project.read("test/frozen/format-1/play.jsonl") }).path("copy.jsonl"),
+    ];
+    expect((await suite.ok("import", log, "--id", "played")).stdout).toMatch(/ (\d+) of \1 checkpoints agree/);
+    await suite.ok("compare", log, copy);
   });
 
   test("shards merge", async () => {

@@ -239,6 +239,7 @@ export class FirstValues {
       expectedAt: this.#places[0].stack(expected === undefined ? [expectedSite] : stackAt(theirs, expected)),
       actualAt: this.#places[1].stack(actual === undefined ? [actualSite] : stackAt(ours, actual)),
       how: how === "caller" ? how : undefined,
+      paired: Math.round(100 * this.#pairing.closeness),
     };
   }
 

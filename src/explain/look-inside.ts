@@ -35,7 +35,14 @@ export async function lookInside<R extends Draft>(
   for (const [done, fault] of faults.entries()) {
     session.progress({ kind: "step", doing: "looking inside the step", done, total: faults.length, alsoInPipe: true });
     const lead = fault.findings[0] as number;
-    findings[lead] = Object.assign({ ...(findings[lead] as Finding) }, await inspectorOf(report, fault).inside(fault));
+    const inside = await inspectorOf(report, fault).inside(fault);
+    // Advice on saves and notes is of the engines, so it is given once.
+    const lacked = inside.lacked?.filter(
+      ({ evidence }) => done === 0 || (evidence !== "hidden" && evidence !== "note"),
+    );
+    findings[lead] = Object.assign({ ...(findings[lead] as Finding) }, inside, {
+      lacked: lacked?.length ? lacked : undefined,
+    });
   }
   return { ...report, findings };
 }

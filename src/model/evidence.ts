@@ -66,6 +66,8 @@ export interface ValueDifference {
   actualAt: string[];
   /** With `way`, the plays went on to other lines. With `caller`, the values agree and other places asked for them. */
   how?: "way" | "caller";
+  /** Of two sources, the percentage of the port's sites that have a partner. Only those are compared. */
+  paired?: number;
   source?: NoiseSource;
   /** With these pinned, the plays agreed. */
   pinned?: NoiseSource[];

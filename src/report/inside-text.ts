@@ -49,7 +49,7 @@ export function valueText(value: Json | undefined): string {
   return clip(isObject(value) && typeof value.$seen === "string" ? value.$seen : canonicalJson(value), 100);
 }
 
-function valueTexts({ name, how, source, pinned, state, ...sides }: ValueDifference): EvidenceText[] {
+function valueTexts({ name, how, source, pinned, state, paired, ...sides }: ValueDifference): EvidenceText[] {
   const side = (which: "expected" | "actual"): string => {
     const stack = sides[`${which}At`].slice(0, 4).join(" < ");
     return [which.padEnd(8), how !== "way" && valueText(sides[which]), stack && ` at ${stack}`]
@@ -60,7 +60,8 @@ function valueTexts({ name, how, source, pinned, state, ...sides }: ValueDiffere
     way: "the two first go different ways here",
     caller: `${name} is the same, and is first asked for from different places`,
   };
-  const text = how ? headings[how] : `the first that differs is ${name}`;
+  const among = paired === undefined ? "" : `, among the ${paired}% of sites that pair`;
+  const text = (how ? headings[how] : `the first that differs is ${name}`) + among;
   const proof =
     pinned &&
     `. With ${pinned.length > 1 ? pinned.map((one) => SOURCE_NAMES[one]).join(" and ") : "it"} pinned, the plays agree`;
