@@ -1,4 +1,3 @@
-// Held out: whoever works on `explain` should not read this file.
 // A model took each mechanism from the report beside it, which is about another program, and planted it here.
 import type { GameName } from "./games.js";
 

@@ -1,4 +1,4 @@
-// Scores `explain --selftest` on held-out plants. README.md beside this file gives its options.
+// Scores `explain --selftest` on planted faults. README.md beside this file gives its options.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

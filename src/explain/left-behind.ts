@@ -21,6 +21,8 @@ interface Handling {
   /** The stacks of its last write of that state, and of its last other use. */
   write?: Site[];
   use?: Site[];
+  /** The stack of its last write of any member, which may be that state under another name. */
+  anyWrite?: Site[];
 }
 
 function handlingIn(segment: Segment, names: readonly string[], sites: readonly Site[]): Handling {
@@ -31,6 +33,7 @@ function handlingIn(segment: Segment, names: readonly string[], sites: readonly 
     if (kind === "enter" && site.function) handling.entry ??= site;
     if (kind === "enter" && has(frame?.from.reads ?? [])) handling.use = stackOf(events.moment).slice(1);
     if (kind !== "value") continue;
+    if (site.sets.some((name) => name[0] === ".")) handling.anyWrite = stackOf(events.moment);
     if (!site.isLocal && has(site.sets)) handling.write = stackOf(events.moment);
     else if (has(site.reads)) handling.use = stackOf(events.moment);
   }
@@ -148,7 +151,15 @@ export function leftBehind(
         ...writers.slice(1),
       ],
     };
-  if (!isLoaded) return { state, suspects: [...writers, reader] };
+  if (!isLoaded) {
+    // These steps should write nothing at all.
+    const stray = last?.write ? undefined : best.steps.findLast(({ anyWrite }) => anyWrite);
+    const strays = (stray?.anyWrite ?? []).slice(0, 2).map((site, depth) => ({
+      site,
+      why: `${depth > 0 ? "led to the line that " : ""}wrote ${stray?.anyWrite?.[0]?.name} ${doing(stray as Handling, law)}`,
+    }));
+    return { state, suspects: [...strays, ...writers, reader] };
+  }
   const [saving, loading] = [unmentioned("save", "save"), unmentioned("restore", "load")];
   return {
     state,

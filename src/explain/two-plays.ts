@@ -12,13 +12,13 @@ import { movesOf } from "../play/plan.js";
 import { endingAt, insertAt, probe, spread } from "../play/plan-edits.js";
 import type { Site } from "../source/instrument.js";
 import type { Suite } from "../suite/suite.js";
-import { stackOf } from "../trace/events.js";
+import { Events, stackOf } from "../trace/events.js";
 import { NoEvidence } from "../trace/no-evidence.js";
 import { type Origin, originsOf } from "../trace/origins.js";
 import { isAside, type Segment, type Window } from "../trace/recorder.js";
 import type { TracedEngine } from "../trace/traced-engine.js";
 import { firstUnlike, type Recording, type Tracer } from "../trace/tracer.js";
-import { leftBehind } from "./left-behind.js";
+import { type Blamed, leftBehind } from "./left-behind.js";
 import { asJson, Places } from "./shown-values.js";
 
 export interface TwoPlays {
@@ -38,6 +38,7 @@ export interface TwoPlays {
 const [MAX_STEPS, MAX_BYTES] = [300, 120_000_000];
 /** An engine that varies may agree by chance, so it is played again this often; and as often to confirm a pin. */
 const TRIES = 3;
+const MAX_NOISY = 3;
 
 interface Compared {
   origins: Origin[];
@@ -66,6 +67,8 @@ class Investigation {
   readonly #traced: TracedEngine;
   readonly #plays: TwoPlays;
   readonly #varies: boolean;
+  /** Whether two plays with nothing pinned were seen to agree. */
+  #mayAgreeByChance = false;
 
   constructor(tracer: Tracer, traced: TracedEngine, plays: TwoPlays) {
     this.#tracer = tracer;
@@ -115,6 +118,7 @@ class Investigation {
       const to = Math.min(movesOf(scenario), move + Math.floor((tries * steps) / (2 * TRIES)));
       const compared = await this.#compare(steps, to);
       if (compared) return compared;
+      this.#mayAgreeByChance = true;
     }
     throw new NoEvidence("two plays of a traced copy agree, so its values cannot show why those of the engine do not.");
   }
@@ -134,23 +138,48 @@ class Investigation {
   async blame(origins: readonly Origin[]): Promise<{ origin?: Origin; pinned?: NoiseSource[] }> {
     const reaching = origins.filter(({ reachesView }) => reachesView);
     const likeliest = [...reaching, ...origins.filter(({ reachesView }) => !reachesView)];
-    // An engine that repeats itself makes no use of what its clock says.
-    if (!this.#varies) return { origin: likeliest.find((one) => sourceOf(one) !== "clock") };
+    // An engine that repeats itself makes no use of what its clock says, or of an order of hashes.
+    const isIdle = (one: Origin): boolean => sourceOf(one) === "clock" || sourceOf(one) === "hash-order";
+    if (!this.#varies)
+      return { origin: likeliest.find((one) => !isIdle(one)) ?? likeliest.find((one) => sourceOf(one) !== "clock") };
     const sources = [...new Set(likeliest.flatMap((one) => sourceOf(one) ?? []))].filter(
       (one) => this.#traced.pins[one],
     );
     for (const pinned of [...sources.map((source) => [source]), ...(sources.length > 1 ? [sources] : [])])
       if (await this.agreeWith(pinned))
         return { origin: likeliest.find((one) => pinned.some((source) => source === sourceOf(one))), pinned };
+    // A source may leave no value of its own, as when a generator is seeded anew.
+    for (const source of (Object.keys(this.#traced.pins) as NoiseSource[]).filter((one) => !sources.includes(one)))
+      if (!this.#mayAgreeByChance && (await this.agreeWith([source])))
+        return { origin: likeliest.find((one) => !sourceOf(one)) ?? likeliest[0], pinned: [source] };
     // What has been pinned in vain is not the cause, or not alone.
     const isCleared = (one: Origin): boolean => sources.some((source) => source === sourceOf(one)) && !one.reachesView;
     const left = likeliest.filter((one) => !isCleared(one));
     return {
       origin:
-        left.find((one) => sourceOf(one) && !sources.includes(sourceOf(one) as NoiseSource) && one.reachesView) ??
+        // Noise that the views have withstood for longer is less likely to be the cause.
+        left
+          .toSorted((a, b) => b.step - a.step)
+          .find((one) => sourceOf(one) && !sources.includes(sourceOf(one) as NoiseSource) && one.reachesView) ??
         left[0],
     };
   }
+}
+
+/** The lines that read a source of noise, or the one given, in the functions that ran. Those that first ran last come first. */
+function noisyLines(segments: readonly Segment[], sites: readonly Site[], source: NoiseSource | undefined): Blamed[] {
+  const functionOf = ({ path, function: name }: Site): string => `${path} ${name}`;
+  const ran = new Set<Site>();
+  for (const segment of segments) for (const events = new Events(segment, sites); events.next(); ) ran.add(events.site);
+  const functions = [...new Set([...ran].map(functionOf))].reverse();
+  return functions
+    .flatMap((one) =>
+      sites
+        .filter((site) => site.noise && site.noise === (source ?? site.noise) && functionOf(site) === one)
+        .slice(0, 1),
+    )
+    .slice(0, MAX_NOISY)
+    .map((site) => ({ site, why: `${READS[site.noise as NoiseSource]}, in a function that ran by then` }));
 }
 
 /** A wrong argument is the caller's doing. */
@@ -185,12 +214,16 @@ export async function explainTwoPlays(
       "the views differ and no traced value does. Look in what is not traced, such as a library or a kit.",
     );
   const places = new Places(suite, engine);
-  const named = sourceOf(origin);
+  const named = pinned?.find((one) => one === sourceOf(origin)) ?? pinned?.[0] ?? sourceOf(origin);
   // A generator that is seeded repeats itself, and then it is no source.
+  // With no pin to prove it, noise from an earlier step may as well be harmless.
+  const isInStep = compared.shared[origin.step]?.step?.at.move === compared.shared.at(-1)?.step?.at.move;
   const isSource =
-    plays.law === "repeatable" ? pinned || !(named && traced.pins[named]) : named === "file" || named === "environment";
+    plays.law === "repeatable"
+      ? pinned || (isInStep && !(named && traced.pins[named]))
+      : named === "file" || named === "environment";
   const source = isSource ? named : undefined;
-  const reads = source ? `${READS[source]}, and ` : "";
+  const reads = source && source === sourceOf(origin) ? `${READS[source]}, and ` : "";
   const own = { site: siteToBlame(origin), why: `${reads}has the first value that differs` };
   const behind = leftBehind(
     origin,
@@ -201,7 +234,16 @@ export async function explainTwoPlays(
     traced.sites,
   );
   const suspects = new Map<string, Suspect>();
-  for (const { site, why } of behind.suspects) {
+  const callers = stackOf(origin.actual)
+    .slice(1, 3)
+    .map((site) => ({ site, why: "led to the first value that differs" }));
+  const unseen =
+    plays.law === "repeatable" && !sourceOf(origin)
+      ? noisyLines(compared.shared.slice(0, origin.step + 1), traced.sites, source)
+      : [];
+  // A function that only returns what a source gives is doing its job.
+  const users = source && origin.actual.site.kind === "result" ? callers.slice(0, 1) : [];
+  for (const { site, why } of [...users, ...(source ? unseen : []), ...behind.suspects, ...unseen, ...callers]) {
     const suspect = { ...(await places.line(site)), why };
     if (!suspects.has(`${suspect.file}:${suspect.line}`)) suspects.set(`${suspect.file}:${suspect.line}`, suspect);
   }

@@ -71,7 +71,7 @@ export const python: Language = {
       random: /\brandom\.\w+\(|\b(Random|default_rng)\(\)|\b(uuid[14]|urandom)\(|\bsecrets\./,
       clock: /\b(time|monotonic|perf_counter|process_time)(_ns)?\(\)|\.(now|utcnow|today)\(/,
       address: /(?<![\w.])id\(|\bkey=id\b/,
-      "hash-order": /(?<![\w.])(hash|set|frozenset)\(/,
+      "hash-order": /(?<![\w.])(hash|set|frozenset)\(|\{[^{}:]*\bfor\b/,
       environment: /\b(environ|getenv|getpid)\b|\blocale\./,
       file: /(?<![\w.])open\(|\b(listdir|scandir|glob|iterdir|read_text|read_bytes|exists|isfile)\(/,
     },
