@@ -177,7 +177,7 @@ function* counting() { for (let i = 0; ; i++) yield i; }
 const numbers = counting();
 const watched = { get size() { return ++looks; }, toString() { return String(++looks); }, toJSON: () => ++looks };
 const trapped = new Proxy({}, { ownKeys() { looks++; return []; }, get() { looks++; } });
-function take(source, one, other) { const held = [source, one, other]; return source.next().value + held.length; }`;
+function take(source, one, other) { const held = [source, one, other].filter(item => item !== null); return source.next().value + held.length; }`;
   const step = (more: string) => afterStep(`s.total += take(numbers, watched, trapped) + looks; ${more}`);
   const files = {
     "ref.mjs": engine(step(""), prelude),

@@ -35,7 +35,8 @@ const keyOf = ({ plain, isName }: Word): string => (isName ? plain : `.${plain}`
 const isWithin = (node: Node, around: Node): boolean =>
   around.startIndex <= node.startIndex && node.endIndex <= around.endIndex;
 const hasParameters = (node: Node): boolean =>
-  node.childForFieldName("parameters") !== null && !node.type.endsWith("declarator");
+  (node.childForFieldName("parameters") ?? node.childForFieldName("parameter")) !== null &&
+  !node.type.endsWith("declarator");
 const shown = (node: Node): string => clip(node.text.replace(/\s+/g, " "), 60);
 
 export interface Instrumenting {
