@@ -15,7 +15,7 @@ const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
  * @param {string} name The library's package.
  * @param {string} version
  * @param {(fen: string) => Game | undefined} open Gives undefined for a position that the library rejects.
- * @returns {Promise<never>}
+ * @returns {Promise<void>}
  */
 export function serveChess(name, version, open) {
   /** @param {string} fen */

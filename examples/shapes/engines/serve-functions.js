@@ -4,7 +4,7 @@ import { serve } from "engine-harness/kit";
  * Makes an engine of pure functions: each is an op, and the view is the last one's result.
  * @param {string} name
  * @param {Record<string, (args: any) => unknown>} functions
- * @returns {Promise<never>}
+ * @returns {Promise<void>}
  */
 export function serveFunctions(name, functions) {
   /** @type {unknown} */
