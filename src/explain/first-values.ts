@@ -221,7 +221,8 @@ export class FirstValues {
       isPassedOver: (site) => !same.has(site) && !theirs.has(site),
       fields,
     }).filter(({ actual }) => !actual.site.noise && !actual.value?.includes("harness-"));
-    const first = origins.find(({ reachesView }) => reachesView) ?? origins[0];
+    const failing = this.step.sides[1].loading.length + this.step.failing - this.step.own;
+    const first = origins.find(({ reachesView }) => reachesView) ?? origins.find(({ step }) => step >= failing);
     if (!first) return undefined;
     const leads = [siteToBlame(first), ...stackOf(first.actual).slice(1, 2)].map((site, i) =>
       leadAt(site, 0.3 ** i, i === 0 ? "has the first value that differs" : "led to the first value that differs"),

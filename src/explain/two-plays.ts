@@ -139,7 +139,8 @@ class Investigation {
     const reaching = origins.filter(({ reachesView }) => reachesView);
     const likeliest = [...reaching, ...origins.filter(({ reachesView }) => !reachesView)];
     // An engine that repeats itself makes no use of what its clock says, or of an order of hashes.
-    const isIdle = (one: Origin): boolean => sourceOf(one) === "clock" || sourceOf(one) === "hash-order";
+    const isIdle = (one: Origin): boolean =>
+      sourceOf(one) === "clock" || (sourceOf(one) === "hash-order" && one.actual.site.kind === "round");
     if (!this.#varies)
       return { origin: likeliest.find((one) => !isIdle(one)) ?? likeliest.find((one) => sourceOf(one) !== "clock") };
     const sources = [...new Set(likeliest.flatMap((one) => sourceOf(one) ?? []))].filter(

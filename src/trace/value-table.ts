@@ -92,10 +92,11 @@ export function readTable(segments: readonly Segment[], sites: readonly Site[]):
         const type = typeOf(value);
         site[time] = events.site.id;
         chain[time] = open.at(-1) as number;
-        hash[time] = hashOf(value);
         table.type[time] = VALUE_TYPES.indexOf(type);
         // A counter's next value is easy to guess, however large it is.
         const number = type === "number" ? Number(value) : Number.NaN;
+        // One language holds 32 bits signed and another unsigned. Where that matters, it shows in what is made from them.
+        hash[time] = hashOf(number >= 2 ** 31 && number >>> 0 === number ? String(number | 0) : value);
         const isCounted = Number.isInteger(number) && Math.abs(number - (latest[events.site.id] as number)) <= 1;
         table.bits[time] = isCounted ? 0 : bitsOf(value, type);
         latest[events.site.id] = number;

@@ -209,7 +209,7 @@ def _pin(sources: str) -> None:
 
         seed = random.Random.seed
         random.Random.seed = lambda self, a=None, version=2: seed(self, 1 if a is None else a, version)  # type: ignore[method-assign]
-        random.seed = random._inst.seed  # type: ignore[attr-defined]
+        random.seed = random._inst.seed
         random.seed()
     if "clock" in sources:
         for name in ("time", "monotonic", "perf_counter", "process_time"):
