@@ -7,7 +7,7 @@ import { buildSync } from "esbuild";
 import { MACHINE } from "./measure.js";
 
 const BLIND = resolve("dist/blind-grow.js");
-const MUTANT_SECONDS = "45";
+const MUTANT_SECONDS = "20";
 
 /** @param {string} name @param {string} adapter @param {string} root */
 const chess = (name, adapter, root) => ({

@@ -8,7 +8,7 @@ import { MACHINE } from "./measure.js";
 /** @typedef {import("../src/model/mutant.js").Mutant} Mutant */
 
 const CLI = resolve("dist/cli.js");
-const LOOP_SECONDS = 40;
+const LOOP_SECONDS = 20;
 const BUNDLE = [resolve("node_modules/.bin/esbuild"), "adapters/tower/typescript/main.ts", "--bundle", "--sourcemap"];
 const TS_BUILD = [...BUNDLE, "--platform=node", "--format=esm", "--outfile=dist/tower.js", "--log-level=error"];
 const PARTS = ["schema.json", "rules.json", "scenarios", "expected", "fixtures", "adapters/kits", "adapters/tower"];
@@ -70,7 +70,7 @@ for (const engine of wanted.length > 0 ? wanted : ["ts", "python", "rust", "stry
   if (engine === "stryker") console.log(`Stryker: ${strykerRate(folder).toFixed(0)} a minute`);
   else {
     harness(folder, "run", "--engine", engine);
-    const minutes = harness(folder, "audit", "--mutants", "--engine", engine, "--time", "120", "--report", "r.json");
+    const minutes = harness(folder, "audit", "--mutants", "--engine", engine, "--time", "45", "--report", "r.json");
     /** @type {Mutant[]} */
     const mutants = JSON.parse(readFileSync(join(folder, "r.json"), "utf8")).mutants;
     const [ours, loop] = [mutants.length / minutes, loopRate(folder, engine, mutants)];

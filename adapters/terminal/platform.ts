@@ -47,7 +47,7 @@ export async function loadPty(): Promise<PtyLibrary> {
   } catch (error) {
     throw new Error(
       `A "terminal" engine needs the optional package node-pty, which did not load: ${(error as Error).message.split("\n")[0]}\n` +
-        "Run `npm install --include=optional` where engine-harness is installed.",
+        "Run `npm install --include=optional` where engine-harness is installed. The one-file executable cannot load it.",
     );
   }
 }

@@ -64,11 +64,17 @@ function makerAt(table: ValueTable, time: number | undefined): Site | undefined 
   return site?.kind === "parameter" ? caller : site;
 }
 
+function isFirstOfCall({ chain, chains }: ValueTable, time: number): boolean {
+  for (let at = chain[time - 1] ?? 0; at !== 0; at = chains[at]?.caller ?? 0) if (at === chain[time]) return false;
+  return true;
+}
+
 function leadsOf(parting: Parting, table: ValueTable): Lead[] {
   const { actualSite: site, actual, expected, how, madeAt, trust } = parting;
   const [, ...callers] = actual === undefined ? [] : stackAt(table, actual);
   if (how === "caller")
     return callers.slice(0, 3).map((caller, depth) => leadAt(caller, trust * 0.9 ** depth, told(parting)));
+  const isOfExtraCall = expected === undefined && actual !== undefined && isFirstOfCall(table, actual);
   const maker = madeAt === actual ? undefined : makerAt(table, madeAt);
   const made = `first has the value that ${site.kind === "result" ? "a result" : site.name} differs by`;
   const passed =
@@ -77,7 +83,9 @@ function leadsOf(parting: Parting, table: ValueTable): Lead[] {
       : `gave ${site.function} another ${site.name} than the other side`;
   return [
     ...(maker ? [leadAt(maker, trust, made)] : []),
-    site.kind === "parameter" && callers[0] ? leadAt(callers[0], trust, passed) : leadAt(site, trust, told(parting)),
+    (site.kind === "parameter" || isOfExtraCall) && callers[0]
+      ? leadAt(callers[0], trust, passed)
+      : leadAt(site, trust, told(parting)),
   ];
 }
 

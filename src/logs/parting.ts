@@ -46,7 +46,8 @@ function bitsOf({ rules }: Reading, { path, expected, actual }: FieldDifference)
     if (digits === undefined) return undefined;
     if ((prefix === "0b" || prefix === "%" || digits.length >= 8) && /^[01]+$/.test(digits) && prefix !== "0x")
       return BigInt(`0b${digits}`);
-    return prefix || rules.hexFields.has(name)
+    // Beside a register in hex, two digits are hex too.
+    return prefix || rules.hexFields.has(name) || (rules.hexFields.size > 0 && digits.length === 2)
       ? BigInt(`0x${digits}`)
       : /^\d+$/.test(digits) && typeof value === "number"
         ? BigInt(digits)
