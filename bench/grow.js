@@ -29,7 +29,7 @@ const SUBJECTS = new Map([
       start: { seed: 1 },
     },
   ],
-  ["chess.js", chess("chess.js", "chessjs-adapter.js", "dist/esm")],
+  ["chess.js", chess("chess.js", "chessjs-adapter.js", "dist/cjs")],
   ["chessops", chess("chessops", "chessops-adapter.js", "dist/esm")],
 ]);
 
@@ -41,6 +41,7 @@ buildSync({
   platform: "node",
   format: "esm",
   packages: "external",
+  define: { HARNESS_VERSION: '"blind"' },
 });
 console.log(MACHINE);
 for (const one of wanted.length > 0 ? wanted : [...SUBJECTS.keys()].flatMap((name) => [name, `${name}/blind`])) {
@@ -48,7 +49,9 @@ for (const one of wanted.length > 0 ? wanted : [...SUBJECTS.keys()].flatMap((nam
   const subject = SUBJECTS.get(name);
   if (!subject) throw new Error(`There is no engine ${name}.`);
   const cwd = mkdtempSync(join(tmpdir(), "harness-bench-"));
-  for (const part of subject.parts) cpSync(join(subject.from, part), join(cwd, part), { recursive: true });
+  // With its source maps, a library's lines would be those of sources that no build here turns into what runs.
+  const filter = (/** @type {string} */ path) => !path.endsWith(".map");
+  for (const part of subject.parts) cpSync(join(subject.from, part), join(cwd, part), { recursive: true, filter });
   mkdirSync(join(cwd, "scenarios"));
   writeFileSync(join(cwd, "scenarios/idle.json"), JSON.stringify({ start: { newGame: subject.start }, commands: [] }));
   writeFileSync(join(cwd, "harness.json"), JSON.stringify({ engines: { game: subject.engine }, reference: "game" }));
