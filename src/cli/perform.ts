@@ -63,8 +63,9 @@ export const printJson = (value: object): void => console.log(plainText(JSON.str
 
 function exitCodeOf(report: Report, { signal }: Surroundings): number {
   if (report.refused !== undefined) return EXIT.couldNotRun;
-  if (report.findings.some(isOpen)) return EXIT.findings;
-  return (signal.reason as Interrupted | undefined)?.exitCode ?? (report.ok ? EXIT.agreed : EXIT.findings);
+  // A campaign that is interrupted keeps its finds, and exits by them.
+  const interrupted = report.findings.some(isOpen) ? undefined : (signal.reason as Interrupted | undefined);
+  return interrupted?.exitCode ?? (report.ok ? EXIT.agreed : EXIT.findings);
 }
 
 /** Runs a check, prints its report and writes the `--report` files. */
