@@ -89,7 +89,7 @@ function leadsOf(parting: Parting, table: ValueTable): Lead[] {
   ];
 }
 
-export function evidenceOf(
+function evidenceOf(
   { partings: [first], unheld, closeness }: Pairing,
   table: ValueTable,
   failing: number,
@@ -155,7 +155,7 @@ function sameSites(tables: readonly ValueTable[]): Map<Site, Site> | undefined {
 }
 
 /** After an error, all that the step had left to do is missing. That tells nothing, but on the lines of its stack trace. */
-export function withoutRestOfStep(pairing: Pairing, stack: readonly CodePlace[]): Pairing {
+function withoutRestOfStep(pairing: Pairing, stack: readonly CodePlace[]): Pairing {
   if (stack.length === 0) return pairing;
   const isTelling = ({ actual, actualSite }: Parting): boolean => {
     const place = originalPlace(actualSite);

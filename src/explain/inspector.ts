@@ -10,7 +10,7 @@ import { movesOf } from "../play/plan.js";
 import { spread } from "../play/plan-edits.js";
 import type { Session } from "../play/session.js";
 import { type Stretch, stretchOf } from "../play/stretch.js";
-import { type Gathered, gather, NoEvidence } from "../trace/no-evidence.js";
+import { type Gathered, gather } from "../trace/no-evidence.js";
 import { placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
 import type { Tracer } from "../trace/tracer.js";
 import { fieldsOf, type Symptoms } from "./clues.js";
@@ -26,8 +26,8 @@ import { differsEveryTime, traceStep } from "./traced-step.js";
 import { explainTwoPlays } from "./two-plays.js";
 
 const [MAX_STEPS, MAX_SUSPECTS, MAX_BESIDE] = [5, 10, 5];
-/** The origins of so many of a fault's cases are looked for, where the trace of its first has no more than so many values. */
-const [MAX_ORIGINS, QUICK_VALUES] = [MAX_STEPS, 300_000];
+/** The origins of a fault's other cases are looked for only where the trace of its first has no more values than this. */
+const QUICK_VALUES = 300_000;
 
 export interface Tools {
   tracer: Tracer;
@@ -167,7 +167,7 @@ export class Inspector {
     const origins = new Map<Finding, FirstPlace>();
     const kinds = fault.findings.map((index) => this.#report.findings[index]?.kind);
     if (kinds.some((kind) => kind === "flaky" || kind === "timeout" || kind === "crash")) return origins;
-    for (const [i, root] of sampleOf(rootsOf(this.#report.findings, fault), MAX_ORIGINS).entries()) {
+    for (const [i, root] of sampleOf(rootsOf(this.#report.findings, fault), MAX_STEPS).entries()) {
       const [example] = await this.#example(root);
       const values = example && (await (i === 0 ? this.#keptValues(example) : this.#values(example))).found;
       if (values?.origin !== undefined) origins.set(root, values.origin);
@@ -259,28 +259,23 @@ export class Inspector {
               .map(async (place) => ({ ...(await places.line(place)), why: "is in the engine's stack trace" })),
           );
     const suspects = counted ? await this.#suspects(counted, steps, values.found) : await inStack();
-    const value = await gather(async () => {
-      if (values.found?.value) return values.found.value;
-      throw new NoEvidence(
-        values.lack ??
-          (values.found?.hasPairs
-            ? "no site that has a trusted partner differs from it. The suspects are by counts."
-            : "no two sites could be paired. The suspects are by counts."),
-      );
-    });
+    const unpaired = values.found?.hasPairs
+      ? "no site that has a trusted partner differs from it. The suspects are by counts."
+      : "no two sites could be paired. The suspects are by counts.";
+    const value = values.found?.value;
     const untraced = values.found?.step.sides.flatMap(({ traced: { untraced: paths, plain } }) =>
       paths.map((path) => new Places(suite, plain).file(path)),
     );
     return {
       suspects,
-      value: value.found,
+      value,
       untraced: untraced?.length ? untraced : undefined,
       calls,
       note: this.#shownNote(note.found),
       hidden: lead.hidden.found,
       lacked: lackedIn({
         [suspects ? "calls" : "suspects"]: suspects && !engine.pool.spec.coverage ? {} : byTool,
-        value,
+        value: value ? {} : { lack: values.lack ?? unpaired },
         note,
         hidden: lead.hidden,
       }),
