@@ -55,7 +55,7 @@ export interface Expectation {
 }
 
 function lackedIn(
-  all: Partial<Record<NonNullable<Inside["lacked"]>[number]["evidence"], Gathered<unknown>>>,
+  all: Partial<Record<NonNullable<Inside["lacked"]>[number]["evidence"], { lack?: string }>>,
 ): Inside["lacked"] {
   const lacked = Object.entries(all).flatMap(([evidence, { lack }]) =>
     lack === undefined ? [] : { evidence, why: lack },
