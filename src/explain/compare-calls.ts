@@ -58,18 +58,17 @@ function onlyNamed({ code }: CountedStep, name: string): string | undefined {
 }
 
 /**
- * The functions of like name that the two engines ran a different number of times in a step. `allExpected` and `allActual`
- * are all the steps that were counted: a function that ran unequally before any of them is only written differently.
+ * The functions of like name that the two engines ran a different number of times in a step. `agreeing` has what both ran in
+ * other steps: a function that ran unequally there is only written differently.
  */
 export function compareCalls(
   expected: CountedStep,
   actual: CountedStep,
-  allExpected: readonly CountedStep[] = [expected],
-  allActual: readonly CountedStep[] = [actual],
+  agreeing: readonly [Counts, Counts][] = [[expected.earlier, actual.earlier]],
 ): CallDifference[] {
   const [wanted, given] = [callsByName(expected, expected.counts), callsByName(actual, actual.counts)];
-  const [wantedBefore, givenBefore] = [allExpected, allActual].map((all) =>
-    all.map((step) => callsByName(step, step.earlier)),
+  const [wantedBefore, givenBefore] = [expected, actual].map((step, side) =>
+    agreeing.map((both) => callsByName(step, both[side] as Counts)),
   ) as [Map<string, number>[], Map<string, number>[]];
   const areApart = wereWrittenApart(expected, actual);
   const differences = [...given].flatMap(([name, b]): CallDifference[] => {

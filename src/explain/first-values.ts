@@ -39,6 +39,9 @@ export interface ValueEvidence {
 /** The weight of the first value that only the port ever holds, where that of a wholly trusted pair is 1. */
 const UNHELD = 0.5;
 
+/** That of the line where an error arose, which may only have been handed a wrong value. */
+const THROWN = 0.7;
+
 /** From this closeness and trust on, a first value tells faults apart. */
 const CLOSE = 0.5;
 
@@ -154,12 +157,12 @@ function sameSites(tables: readonly ValueTable[]): Map<Site, Site> | undefined {
   return same.size >= 0.9 * Math.max(...own.map(({ length }) => length)) ? same : undefined;
 }
 
-/** After an error, all that the step had left to do is missing. That tells nothing, but on the lines of its stack trace. */
-function withoutRestOfStep(pairing: Pairing, stack: readonly CodePlace[]): Pairing {
-  if (stack.length === 0) return pairing;
+/** After an error, all that the step had left to do is missing. That tells nothing, but on the line where it ended. */
+function withoutRestOfStep(pairing: Pairing, end: CodePlace | undefined): Pairing {
+  if (!end) return pairing;
   const isTelling = ({ actual, actualSite }: Parting): boolean => {
-    const place = originalPlace(actualSite);
-    return actual !== undefined || stack.some(({ path, line }) => path === place.path && line === place.line);
+    const { path, line } = originalPlace(actualSite);
+    return actual !== undefined || (path === end.path && line === end.line);
   };
   return { ...pairing, partings: pairing.partings.filter(isTelling), unheld: undefined };
 }
@@ -186,7 +189,7 @@ export class FirstValues {
     const table = this.tables[1];
     const isTraced = table.length > (table.starts[step.failing] as number);
     const last = hasDied && stack.length === 0 && isTraced ? stackAt(table, table.length - 1).slice(0, 1) : [];
-    this.#pairing = withoutRestOfStep(pairSites(this.tables, step.failing), [...stack, ...last.map(originalPlace)]);
+    this.#pairing = withoutRestOfStep(pairSites(this.tables, step.failing), stack[0] ?? last.map(originalPlace)[0]);
     const shown = this.#pairing.partings.slice(0, 200);
     this.#texts = (["expected", "actual"] as const).map((side, i) =>
       valuesAt(
@@ -197,6 +200,7 @@ export class FirstValues {
     );
     const paired = evidenceOf(this.#pairing, table, step.failing);
     paired.leads.push(
+      ...stack.slice(0, 1).map((place) => ({ ...place, weight: THROWN, why: "is where the error arose" })),
       ...last.map((site) => leadAt(site, 1, "has the last value before the engine died")),
       ...(hasDied || stack.length > 0
         ? []
@@ -252,6 +256,11 @@ export class FirstValues {
     };
   }
 
+  /** What each side ran in the steps that agreed. */
+  get agreeing(): [Counts, Counts] {
+    return this.tables.map((table) => countsOf(table, 0, this.step.failing)) as [Counts, Counts];
+  }
+
   get hasPairs(): boolean {
     return this.#pairing.partners.size > 0;
   }
@@ -270,13 +279,15 @@ export class FirstValues {
     const [most = []] = [...indexBy(near, ([, partner]) => [`${partner.path} ${partner.function}`]).values()].sort(
       (a, b) => b.length - a.length,
     );
-    const partner = parting?.expectedSite ?? most.sort(([a], [b]) => distance(a) - distance(b))[0]?.[1];
-    if (!partner) return undefined;
+    const [nearest] = most.sort(([a], [b]) => distance(a) - distance(b));
+    const [own, partner] = parting ? [parting.actualSite, parting.expectedSite] : (nearest ?? []);
+    if (!own || !partner) return undefined;
     const [theirs, ours] = this.#places;
     const { text: _text, ...where } = await theirs.line(partner);
     const { expected, actual } = parting ? this.#difference(parting) : {};
     return {
       ...where,
+      isNear: distance(own) > 0 || undefined,
       expectedLines: await theirs.around(partner, 4),
       actualLines: await ours.around(place, 4),
       ...(parting && { name: parting.actualSite.name, expected, actual }),

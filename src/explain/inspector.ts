@@ -10,11 +10,12 @@ import { movesOf } from "../play/plan.js";
 import { spread } from "../play/plan-edits.js";
 import type { Session } from "../play/session.js";
 import { type Stretch, stretchOf } from "../play/stretch.js";
+import type { Counts } from "../trace/counts/counts.js";
 import { type Gathered, gather } from "../trace/no-evidence.js";
 import { placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
 import type { Tracer } from "../trace/tracer.js";
 import { fieldsOf, type Symptoms } from "./clues.js";
-import { compareCalls } from "./compare-calls.js";
+import { type CountedStep, compareCalls } from "./compare-calls.js";
 import { compareNotes } from "./compare-notes.js";
 import { compareSaves, excusedNames } from "./compare-saves.js";
 import { type Counted, type Counting, countedByTrace } from "./counted-steps.js";
@@ -71,6 +72,17 @@ export async function insideOrLack(work: () => Promise<Inside>): Promise<Inside>
 /** The first, and others from all over: steps that are unlike have less in common beside the fault. */
 const sampleOf = (roots: readonly Finding[], most: number): Finding[] =>
   [0, ...spread(0, roots.length - 1, most - 1)].map((position) => roots[position] as Finding);
+
+function callsOf(
+  expected: readonly CountedStep[],
+  actual: readonly CountedStep[],
+  values: FirstValues | undefined,
+): Inside["calls"] {
+  const earlier = expected.map(({ earlier: theirs }, i): [Counts, Counts] => [theirs, actual[i]?.earlier ?? theirs]);
+  return (
+    expected[0] && actual[0] && compareCalls(expected[0], actual[0], values ? [...earlier, values.agreeing] : earlier)
+  );
+}
 
 /** Gathers the evidence on one fault. */
 export class Inspector {
@@ -236,19 +248,16 @@ export class Inspector {
     );
     const theirs = await (byTool.found &&
       this.#withBoth(([reference]) => counting.steps(reference, stretches, lead.seen)));
-    const traced = placesInLog(engine.pool.spec, first.log ?? "");
+    const traced = lead.ending.stack;
     const counted = byTool.found ?? (values.found && (await countedByTrace(values.found, traced)));
     const noted = note.found?.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []);
     const steps = (counted?.steps ?? []).map(({ counts, shown, traced: stack }, i) => ({
       counts,
       symptoms: { ...(examples[i] as Example).symptoms, shown, traced: stack, noted: i === 0 ? noted : undefined },
     }));
-    const [expected, actual] = [theirs?.found?.[0], counted?.steps[0]];
     // After a crash or an error, all that the step had left to do is missing.
-    const calls =
-      expected && actual && traced.length === 0 && first.kind !== "crash"
-        ? compareCalls(expected, actual, theirs?.found, counted?.steps)
-        : undefined;
+    const isWhole = traced.length === 0 && first.kind !== "crash";
+    const calls = isWhole && theirs?.found && counted ? callsOf(theirs.found, counted.steps, values.found) : undefined;
     const places = new Places(suite, engine);
     const inStack = async (): Promise<Suspect[] | undefined> =>
       traced.length === 0

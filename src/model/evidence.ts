@@ -47,6 +47,8 @@ export interface Beside {
   file: string;
   line: number;
   function?: string;
+  /** Set where only a line close to the suspect has a partner, which this is. */
+  isNear?: true;
   /** The lines around each of the two, with their numbers. */
   expectedLines?: [number, string][];
   actualLines?: [number, string][];

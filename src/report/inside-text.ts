@@ -1,9 +1,11 @@
+import { excerpts } from "../compare/difference-list.js";
 import { canonicalJson } from "../json/canonical-json.js";
 import { isObject, type Json } from "../json/json.js";
-import type { CallDifference, Inside, NoiseSource, Note, Suspect, ValueDifference } from "../model/evidence.js";
+import type { Beside, CallDifference, Inside, NoiseSource, Note, Suspect, ValueDifference } from "../model/evidence.js";
 import { clip, count, listSome } from "../model/words.js";
 import { fieldText, stepText } from "./finding-text.js";
 import { patchLines } from "./mutant-text.js";
+import { toldApart } from "./plain-text.js";
 
 /** One kind of evidence from inside a step, in words: a first line, and more below it. */
 export interface EvidenceText {
@@ -12,7 +14,7 @@ export interface EvidenceText {
   lines: string[];
 }
 
-const MAX_CALLS = 4;
+const [MAX_CALLS, VALUE_LENGTH] = [4, 100];
 const LACKED_NAMES = {
   suspects: "suspect lines",
   value: "values",
@@ -44,15 +46,23 @@ const SOURCE_NAMES: Record<NoiseSource, string> = {
   thread: "another thread",
 };
 
-export function valueText(value: Json | undefined): string {
+function wholeText(value: Json | undefined): string {
   if (value === undefined) return "(none)";
-  return clip(isObject(value) && typeof value.$seen === "string" ? value.$seen : canonicalJson(value), 100);
+  return isObject(value) && typeof value.$seen === "string" ? value.$seen : canonicalJson(value);
+}
+
+export const valueText = (value: Json | undefined): string => clip(wholeText(value), VALUE_LENGTH);
+
+/** What each side had, cut and escaped so that the difference shows. */
+function bothValues({ expected, actual }: Pick<Beside, "expected" | "actual">): Record<"expected" | "actual", string> {
+  const shown = toldApart(...excerpts(wholeText(expected), wholeText(actual), VALUE_LENGTH));
+  return { expected: shown[0], actual: shown[1] };
 }
 
 function valueTexts({ name, how, source, pinned, state, paired, ...sides }: ValueDifference): EvidenceText[] {
   const side = (which: "expected" | "actual"): string => {
     const stack = sides[`${which}At`].slice(0, 4).join(" < ");
-    return [which.padEnd(8), how !== "way" && valueText(sides[which]), stack && ` at ${stack}`]
+    return [which.padEnd(8), how !== "way" && bothValues(sides)[which], stack && ` at ${stack}`]
       .filter(Boolean)
       .join(" ");
   };
@@ -121,11 +131,10 @@ export function lackedLines({ lacked = [], untraced }: Inside): string[] {
 
 /** A suspect's counterpart: where it is, and what each side had there. */
 export function besideText({ beside }: Suspect): string | undefined {
-  const values =
-    beside?.name === undefined
-      ? ""
-      : `: ${beside.name} is ${valueText(beside.expected)} there, and ${valueText(beside.actual)} here`;
-  return beside && `beside ${suspectPlace(beside)}${values}`;
+  if (!beside) return undefined;
+  const { expected, actual } = bothValues(beside);
+  const values = beside.name === undefined ? "" : `: ${beside.name} is ${expected} there, and ${actual} here`;
+  return `${beside.isNear ? "near" : "beside"} ${suspectPlace(beside)}${values}`;
 }
 
 /** The lines around a suspect's counterpart, and those around itself. Each has its number, and `>` marks the two. */
