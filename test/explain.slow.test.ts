@@ -185,7 +185,9 @@ test("a stack trace counts though much output follows it", async () => {
     throw new Error("failed");
   }`);
   const { root } = await explained(suite({ port }), ...PAIR);
-  expect(root?.suspects?.find(({ text }) => text?.includes("overdrawn"))?.why).toContain("stack trace");
+  expect(root?.suspects?.find(({ text }) => text?.includes("overdrawn"))?.why).toMatch(
+    /stack trace|where the error arose/,
+  );
 });
 
 describe("in a bundle", () => {

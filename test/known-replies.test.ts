@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { type Project, ROOT } from "./support/harness.js";
-import { add, afterStep, engine, inViews, pinned, tick } from "./support/suites.js";
+import { add, afterStep, engine, inViews, pinned, scenario, tick } from "./support/suites.js";
 
 const scenarios = { a: [add(1), { op: "expect", path: "/state/total", equals: 1 }, tick(1200, 1)] };
 const REF = ["--engine", "ref"];
@@ -31,6 +31,15 @@ describe.concurrent("replies whose bytes are known", () => {
     expect((await project.report("run", ...REF)).report.warnings).toEqual([]);
     const [code, inDiff] = await parses(project, "diff", ...REF, "--engine", "port");
     expect([code, Math.round(Number(inDiff) / 1200)]).toEqual([0, 1]);
+  });
+
+  test("are parsed once beside locked outcomes, and hide none that differs", async ({ expect }) => {
+    const locked = scenario([tick(600, 1), add(0), tick(600, 1)], { outcomes: "locked" });
+    const project = await pinned({ scenarios: { a: locked } });
+    const [code, inDiff] = await parses(project, "diff", ...REF, "--engine", "port");
+    expect([code, Math.round(Number(inDiff) / 1200)]).toEqual([0, 1]);
+    project.write({ "port.mjs": engine("command(p) { sound.command(p); return { ok: true, value: 1 }; }") });
+    expect((await project.report("diff", ...REF, "--engine", "port")).code).toBe(1);
   });
 
   test("do not save a row that was edited by hand", async ({ expect }) => {

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import type { Mutant } from "../src/model/mutant.js";
 import { explained } from "./support/explained.js";
@@ -153,6 +153,26 @@ describe.skipIf(!python)("fuzz --grow", () => {
     expect(grown(project)).toEqual(first);
     await project.ok("update");
     await project.ok("run");
+  });
+
+  test("opens a lock deep in a start, and writes where --out says", async () => {
+    const project = (await starter()).replace(
+      "engine.py",
+      "        self.state = State(rng=",
+      '        if options["door"]["code"] == 4711:\n            options["seed"] += 1\n        self.state = State(rng=',
+    );
+    const schema = project.json("schema.json");
+    const code = { type: "integer", minimum: 0, maximum: 99999 };
+    schema.newGame.properties.door = { type: "object", properties: { code }, required: ["code"] };
+    schema.newGame.required = ["seed", "door"];
+    rmSync(project.path("scenarios"), { recursive: true });
+    project.write({ "scenarios/idle.json": { start: { newGame: { seed: 1, door: { code: 0 } } }, commands: [] } });
+    await project.write({ "schema.json": schema }).ok("fuzz", "--grow", "--seed", "1", "--runs", "400", "--out", "new");
+    expect(
+      readdirSync(project.path("new"))
+        .map((name) => project.read(`new/${name}`))
+        .join(),
+    ).toMatch(/"code": ?4711/);
   });
 
   test("a crash is still a find", async () => {

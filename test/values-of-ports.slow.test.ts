@@ -151,6 +151,31 @@ exports.fit = function fit(text) {
     expect([await fixes(), await fixes("--fault", "2")]).toMatchObject([[{ to: "5" }, { to: "9" }], [{ to: "9" }]]);
   });
 
+  test("what cannot be seen in a value is escaped, and a line with no partner has only one near it", async () => {
+    const text = port(5, 9).replace(
+      "const kept = text.slice(0, 5);",
+      'const mark = "\\ufeff";\n  const kept = mark + text.slice(0, 5);',
+    );
+    const { stdout, root } = await explained(library(text), ...PAIR);
+    expect(stdout).toContain('kept is "porcu" there, and "\\ufeffporcu" here');
+    const nearness = Object.fromEntries((root?.suspects ?? []).map(({ line, beside }) => [line, beside?.isNear]));
+    expect([nearness[2], nearness[3]]).toEqual([true, undefined]);
+  });
+
+  test("an error is led to the line where it arose, and what the step had left to do is no difference", async () => {
+    const { root } = await explained(library(port(5, 9).replace("text.slice(0, 5)", "text.cut(0, 5)")), ...PAIR);
+    expect([root?.suspects?.[0]?.line, root?.value?.actualAt[0] ?? "fit.cjs:2"]).toEqual([2, "fit.cjs:2"]);
+  });
+
+  test("a closure's result is not told as that of the function around it", async () => {
+    const text = port(5, 9).replace(
+      "const kept = text.slice(0, 5);\n  return kept;",
+      "return [...text].filter((_, i) => i < 4).join('');",
+    );
+    const { root } = await explained(library(text), ...PAIR);
+    expect(root?.value).toMatchObject({ name: "the result of shorten", expected: "porcu", actual: "porc" });
+  });
+
   test("an item that is added to is traced by its new value", async () => {
     const project = library(port(5, 9)).replace(
       "fit.py",

@@ -3,8 +3,9 @@ import { basename, extname } from "node:path";
 import type { Attempt, Attempter } from "../fuzz/attempt.js";
 import { dropRuns } from "../fuzz/drop-runs.js";
 import { writeFind } from "../fuzz/find-files.js";
+import { indexBy } from "../model/index-by.js";
 import type { Written } from "../model/report.js";
-import { type Command, type Scenario, type Script, unfiled } from "../model/scenario.js";
+import type { Command, Script } from "../model/scenario.js";
 import { count, listSome } from "../model/words.js";
 import type { LiveEngine } from "../play/engine.js";
 import { movesOf, planOf } from "../play/plan.js";
@@ -14,14 +15,13 @@ import type { Site } from "../source/instrument.js";
 import { whyUnwritable } from "../suite/scenario-text.js";
 import { gather } from "../trace/no-evidence.js";
 import type { ReachMeter } from "../trace/reach.js";
-import { firstNoticing } from "./noticing.js";
-import { prepareMutants, shuffled } from "./try-mutants.js";
+import { type Candidate, CatcherSearch } from "./catchers.js";
 
 const MAX_SCENARIOS = 30;
-/** For each scenario's shrinking; and of the other runs, how many are kept to be tried on a mutant, and how many are. */
-const [MAX_REPLAYS, MAX_SPARES, SPARES_A_MUTANT] = [120, 200, 12];
-/** With no `--time`, so many mutants are tried. */
-const MAX_MUTANTS = 60;
+/** For each scenario's shrinking; and of the other runs, how many are kept to be tried on mutants. */
+const [MAX_REPLAYS, MAX_SPARES] = [120, 200];
+/** Of the time that is left after drawing. */
+const SHRINKING = 0.25;
 
 interface Run {
   script: Script;
@@ -111,56 +111,31 @@ export class Grower {
     return [...new Set(names)].sort((a, b) => share(b) - share(a));
   }
 
-  /** Runs that catch what the suite and the chosen ones let survive. */
-  async #catchers(
-    chosen: readonly Script[],
-    folder: string,
-    deadline: number,
-  ): Promise<{ script: Script; catches: string[] }[]> {
-    const asScenario = (script: Script, i: number): Scenario => unfiled(`grown/${i}`, script);
-    const scenarios = [...this.#session.suite.scenarios, ...chosen.map(asScenario)];
-    const { runner, mutants } = await prepareMutants(this.#session, this.#engine, scenarios, folder, {
-      expected: this.#engine,
-    });
-    const spares = [...this.#kept, ...this.#spares].map((run, i) => ({
-      run,
-      scenario: asScenario(run.script, chosen.length + i),
-    }));
-    const catchers = new Map<Scenario, string[]>();
-    const reached = shuffled(mutants.filter(({ reaching }) => reaching.length > 0));
-    for (const [done, mutant] of (Number.isFinite(deadline) ? reached : reached.slice(0, MAX_MUTANTS)).entries()) {
-      if (performance.now() > deadline || chosen.length + catchers.size >= MAX_SCENARIOS) break;
-      this.#session.progress({ kind: "step", doing: "mutants", done, total: reached.length, alsoInPipe: true });
-      const onItsLine = this.#meter.sites.filter(({ path, line }) => path === mutant.path && line === mutant.line);
-      const reachesIt = ({ run }: (typeof spares)[number]): boolean =>
-        onItsLine.length === 0 || onItsLine.some(({ id }) => run.reached.has(2 * id) || run.reached.has(2 * id + 1));
-      const catcher = await runner.play(mutant, async (mutated) => {
-        if (await firstNoticing(this.#session, [...mutant.reaching, ...catchers.keys()], mutated, this.#engine))
-          return undefined;
-        const tried = spares
-          .filter(reachesIt)
-          .slice(-SPARES_A_MUTANT)
-          .map(({ scenario }) => scenario);
-        return firstNoticing(this.#session, tried, mutated, this.#engine);
-      });
-      if (catcher) catchers.set(catcher, [mutant.function ?? basename(mutant.path)]);
-    }
-    return Array.from(catchers, ([script, catches]) => ({ script, catches }));
+  /** The runs, those that reach most first. */
+  get #candidates(): Candidate[] {
+    const byLine = indexBy(this.#meter.sites, ({ path, line }) => [`${line} ${path}`]);
+    return [...this.#kept, ...this.#spares]
+      .sort((a, b) => b.reached.size - a.reached.size)
+      .map(({ script, reached }) => ({
+        script,
+        reaches: ({ path, line }) =>
+          byLine.get(`${line} ${path}`)?.some(({ id }) => reached.has(2 * id) || reached.has(2 * id + 1)) ?? true,
+      }));
   }
 
-  /** Writes the new scenarios. Shrinking has half of the time that is left, and mutants the rest. */
+  /** Writes the new scenarios. */
   async write(
     attempter: Attempter,
     folder: string,
     deadline: number,
+    out = this.#session.suite.folder.shown("scenarios/grown"),
   ): Promise<{ written: Written[]; warnings: string[] }> {
-    const [{ suite }, halfWay] = [this.#session, (performance.now() + deadline) / 2];
+    const [{ suite }, shrunkBy] = [this.#session, (1 - SHRINKING) * performance.now() + SHRINKING * deadline];
     const [written, scripts] = [[] as Written[], [] as Script[]];
     const add = async (given: Script, names: string[], does: string, from: number, replays: number): Promise<void> => {
       // Played again, so that it has the refusals that are its own.
       const { script, divergence } = await attempter.attempt(given);
       if (divergence || whyUnwritable(script, suite.schema)) return;
-      const out = suite.folder.shown("scenarios/grown");
       const { shown } = writeFind(
         suite.folder,
         out,
@@ -172,7 +147,7 @@ export class Grower {
       scripts.push(script);
     };
     for (const { run, adds } of this.#cover()) {
-      const { script, replays } = await this.#shortened(run.script, adds, halfWay);
+      const { script, replays } = await this.#shortened(run.script, adds, shrunkBy);
       await add(
         script,
         this.#functionsOf(adds),
@@ -181,9 +156,16 @@ export class Grower {
         replays,
       );
     }
-    const { found = [], lack } = await gather(() => this.#catchers([...scripts], folder, deadline));
-    for (const { script, catches } of found)
-      await add(script, catches, "catches a mutant of", script.commands.length, 0);
+    const search = new CatcherSearch(this.#session, this.#engine);
+    const { found = [], lack } = await gather(() => search.find([...scripts], this.#candidates, folder, deadline));
+    for (const { script, catches } of found.slice(0, MAX_SCENARIOS - scripts.length))
+      await add(
+        script,
+        [...new Set(catches)],
+        `catches ${count(catches.length, "mutant")}, in`,
+        script.commands.length,
+        0,
+      );
     return { written, warnings: lack === undefined ? [] : [`No scenario was grown for mutants: ${lack}`] };
   }
 }

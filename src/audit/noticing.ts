@@ -3,18 +3,18 @@ import { allowancesOf, knownEntries } from "../judge/allowances.js";
 import { judge } from "../judge/judge.js";
 import { type Finding, isOpen } from "../model/finding.js";
 import type { Scenario } from "../model/scenario.js";
-import { type LiveEngine, lockAsEngine } from "../play/engine.js";
+import { type Engine, type LiveEngine, lockAsEngine } from "../play/engine.js";
 import type { Session } from "../play/session.js";
 import { CannotStart } from "../rpc/engine-client.js";
 import { valuePaths } from "../suite/values-reader.js";
 
-/** Whether `run` would fail a scenario on this engine, or `diff` against `expected`. It stops at the first difference. */
-export async function isNoticed(
+/** How many of a scenario's commands `run` needs to fail it on this engine, or `diff` against `expected`. Nothing, where it passes. */
+export async function commandsToNotice(
   { suite, lock }: Session,
   scenario: Scenario,
   actual: LiveEngine,
-  expected?: LiveEngine,
-): Promise<boolean> {
+  expected?: Engine,
+): Promise<number | undefined> {
   const pinned = scenario.locked ? lock.entries.get(scenario.id) : undefined;
   const engines = {
     expected: expected ?? (pinned && lockAsEngine(pinned.rows, valuePaths(suite, scenario.id))),
@@ -27,9 +27,10 @@ export async function isNoticed(
       { scenario, engines, allowances: allowancesOf(suite, scenario.id, engines, entries) },
       { stop },
     );
-    return excuse(findings, entries).findings.some(isOpen);
+    const first = excuse(findings, entries).findings.find(isOpen);
+    return first && (first.at?.command ?? scenario.commands.length) + 1;
   } catch (error) {
-    if (error instanceof CannotStart) return true;
+    if (error instanceof CannotStart) return 0;
     throw error;
   }
 }
@@ -41,6 +42,7 @@ export async function firstNoticing(
   actual: LiveEngine,
   expected?: LiveEngine,
 ): Promise<Scenario | undefined> {
-  for (const scenario of scenarios) if (await isNoticed(session, scenario, actual, expected)) return scenario;
+  for (const scenario of scenarios)
+    if ((await commandsToNotice(session, scenario, actual, expected)) !== undefined) return scenario;
   return undefined;
 }

@@ -11,7 +11,7 @@ import type { Session } from "../play/session.js";
 import { shownPath } from "../trace/places.js";
 import { MutantRunner } from "./mutant-runner.js";
 import { type PossibleMutant, possibleMutants } from "./mutant-sites.js";
-import { firstNoticing, isNoticed } from "./noticing.js";
+import { firstNoticing } from "./noticing.js";
 
 /** A mutant has this many times as long for one request as the slowest scenario takes in all, and at least this many seconds. */
 const [SLOWER, MIN_SECONDS] = [4, 2];
@@ -44,7 +44,7 @@ export async function prepareMutants(
   await runner.withTexts(new Map(), async (copy) => {
     for (const scenario of scenarios) {
       const began = performance.now();
-      if (await isNoticed(session, scenario, copy, expected))
+      if (await firstNoticing(session, [scenario], copy, expected))
         throw new HarnessError(
           `${scenario.id} fails on ${engine.name} with no edit, so it would seem to catch every mutant. Make \`harness run\` pass first.`,
         );

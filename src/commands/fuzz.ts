@@ -11,7 +11,7 @@ import { Tracer } from "../trace/tracer.js";
 import { withSession } from "./with-session.js";
 
 /** With `--grow`, this share of `--time` goes to drawing, and the rest to shrinking and to mutants. */
-const DRAWING = 0.5;
+const DRAWING = 0.4;
 
 async function campaign(session: Session, options: FuzzOptions, tracer?: Tracer): Promise<Draft> {
   const deadline = performance.now() + (options.time ?? Number.POSITIVE_INFINITY) * 1000;
@@ -36,7 +36,9 @@ async function campaign(session: Session, options: FuzzOptions, tracer?: Tracer)
   }
   fuzzer.showProgress(true);
   const grown =
-    tracer && !options.signal?.aborted ? await grower?.write(attempter, tracer.folder, deadline) : undefined;
+    tracer && !options.signal?.aborted
+      ? await grower?.write(attempter, tracer.folder, deadline, options.out)
+      : undefined;
   return {
     ...fuzzer.report,
     grown: grown?.written,

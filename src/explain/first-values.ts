@@ -42,7 +42,9 @@ const UNHELD = 0.5;
 /** That of the line where an error arose, which may only have been handed a wrong value. */
 const THROWN = 0.7;
 
-/** From this closeness and trust on, a first value tells faults apart. */
+const UNSURE = "is near the first value that seems to differ, by a doubtful pairing";
+
+/** From this closeness on, a first value tells faults apart. */
 const CLOSE = 0.5;
 
 const leadAt = (site: Site, weight: number, why: string): Lead => ({
@@ -102,7 +104,7 @@ function evidenceOf(
   const to = first ? Math.min(table.length, Math.max(Math.ceil(first.time), first.agreedAt) + 1) : from;
   return {
     leads: [
-      ...(first ? leadsOf(first, table) : []),
+      ...(first ? leadsOf(first, table) : []).map((lead) => (first?.isSure ? lead : { ...lead, why: UNSURE })),
       ...(maker ? [leadAt(maker, UNHELD, "has the first value that the other side never holds")] : []),
     ],
     closeness,
@@ -176,6 +178,8 @@ export class FirstValues {
   readonly tables: [ValueTable, ValueTable];
   readonly step: TracedStep;
   readonly #pairing: Pairing;
+  /** The first partings that are sure. */
+  readonly #shown: Parting[];
   readonly #places: [Places, Places];
   readonly #texts: Map<number, string>[];
 
@@ -190,7 +194,8 @@ export class FirstValues {
     const isTraced = table.length > (table.starts[step.failing] as number);
     const last = hasDied && stack.length === 0 && isTraced ? stackAt(table, table.length - 1).slice(0, 1) : [];
     this.#pairing = withoutRestOfStep(pairSites(this.tables, step.failing), stack[0] ?? last.map(originalPlace)[0]);
-    const shown = this.#pairing.partings.slice(0, 200);
+    const shown = this.#pairing.partings.filter(({ isSure }) => isSure).slice(0, 200);
+    this.#shown = shown;
     this.#texts = (["expected", "actual"] as const).map((side, i) =>
       valuesAt(
         this.tables[i] as ValueTable,
@@ -212,7 +217,7 @@ export class FirstValues {
     this.evidence = exact ? { leads: exact.leads, closeness: 1, between: [] } : paired;
     this.value = exact?.value ?? (shown[0] && this.#difference(shown[0]));
     const [lead] = this.evidence.leads;
-    const isSure = this.evidence.closeness >= CLOSE && (exact ? exact.reachesView : (shown[0]?.trust ?? 0) >= CLOSE);
+    const isSure = this.evidence.closeness >= CLOSE && (exact ? exact.reachesView : this.#pairing.partings[0]?.isSure);
     this.origin =
       lead && isSure ? { file: places[1].file(lead.path), line: lead.line, function: lead.function } : undefined;
   }
@@ -246,7 +251,9 @@ export class FirstValues {
     const [theirs, ours] = this.tables;
     return {
       name:
-        actualSite.kind === "result" && actualSite.function ? `the result of ${actualSite.function}` : actualSite.name,
+        actualSite.kind === "result" && actualSite.function && !actualSite.isOfClosure
+          ? `the result of ${actualSite.function}`
+          : actualSite.name,
       expected: asJson(this.#texts[0]?.get(expected ?? -1)),
       actual: asJson(this.#texts[1]?.get(actual ?? -1)),
       expectedAt: this.#places[0].stack(expected === undefined ? [expectedSite] : stackAt(theirs, expected)),
@@ -271,9 +278,7 @@ export class FirstValues {
       const { path, line } = originalPlace(site);
       return path === place.path ? Math.abs(line - place.line) : Number.POSITIVE_INFINITY;
     };
-    const parting = this.#pairing.partings
-      .slice(0, 200)
-      .find(({ actualSite, how }) => how === "value" && distance(actualSite) === 0);
+    const parting = this.#shown.find(({ actualSite, how }) => how === "value" && distance(actualSite) === 0);
     const near = [...this.#pairing.partners].filter(([site]) => site.function === inside && distance(site) <= 12);
     // A value that is only handed on has its partner anywhere, so the function that most of the partners lie in decides.
     const [most = []] = [...indexBy(near, ([, partner]) => [`${partner.path} ${partner.function}`]).values()].sort(

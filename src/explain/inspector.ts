@@ -12,7 +12,7 @@ import type { Session } from "../play/session.js";
 import { type Stretch, stretchOf } from "../play/stretch.js";
 import type { Counts } from "../trace/counts/counts.js";
 import { type Gathered, gather } from "../trace/no-evidence.js";
-import { placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
+import { type CodePlace, placeOfNote, placesInLog, withShownPlaces } from "../trace/places.js";
 import type { Tracer } from "../trace/tracer.js";
 import { fieldsOf, type Symptoms } from "./clues.js";
 import { type CountedStep, compareCalls } from "./compare-calls.js";
@@ -72,6 +72,14 @@ export async function insideOrLack(work: () => Promise<Inside>): Promise<Inside>
 /** The first, and others from all over: steps that are unlike have less in common beside the fault. */
 const sampleOf = (roots: readonly Finding[], most: number): Finding[] =>
   [0, ...spread(0, roots.length - 1, most - 1)].map((position) => roots[position] as Finding);
+
+/** With no counts, a stack trace's own lines are the suspects. Those of a kit have no text. */
+async function inStack(stack: readonly CodePlace[], places: Places): Promise<Suspect[] | undefined> {
+  const lines = await Promise.all(stack.slice(0, 4 * MAX_SUSPECTS).map((place) => places.line(place)));
+  const own = new Map(lines.filter(({ text }) => text).map((one) => [`${one.line} ${one.file}`, one]));
+  const suspects = Array.from(own.values(), (one) => ({ ...one, why: "is in the engine's stack trace" }));
+  return suspects.length > 0 ? suspects.slice(0, MAX_SUSPECTS) : undefined;
+}
 
 function callsOf(
   expected: readonly CountedStep[],
@@ -258,16 +266,9 @@ export class Inspector {
     // After a crash or an error, all that the step had left to do is missing.
     const isWhole = traced.length === 0 && first.kind !== "crash";
     const calls = isWhole && theirs?.found && counted ? callsOf(theirs.found, counted.steps, values.found) : undefined;
-    const places = new Places(suite, engine);
-    const inStack = async (): Promise<Suspect[] | undefined> =>
-      traced.length === 0
-        ? undefined
-        : Promise.all(
-            traced
-              .slice(0, MAX_SUSPECTS)
-              .map(async (place) => ({ ...(await places.line(place)), why: "is in the engine's stack trace" })),
-          );
-    const suspects = counted ? await this.#suspects(counted, steps, values.found) : await inStack();
+    const suspects = counted
+      ? await this.#suspects(counted, steps, values.found)
+      : await inStack(traced, new Places(suite, engine));
     const unpaired = values.found?.hasPairs
       ? "no site that has a trusted partner differs from it. The suspects are by counts."
       : "no two sites could be paired. The suspects are by counts.";

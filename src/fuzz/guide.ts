@@ -1,6 +1,6 @@
 import type { JsonObject } from "../json/json.js";
 import type { Campaign } from "../model/report.js";
-import type { Script } from "../model/scenario.js";
+import type { Command, Script } from "../model/scenario.js";
 import type { Attempt } from "./attempt.js";
 import type { Dice } from "./dice.js";
 import { ViewContents } from "./view-contents.js";
@@ -42,9 +42,15 @@ export class Guide {
     items[items.length < most ? items.length : dice.between(0, most - 1)] = item;
   }
 
+  #withoutRefused(commands: readonly Command[]): Command[] {
+    return commands.filter((command) => this.#keepsRefusals || !("refusal" in command && command.refusal));
+  }
+
   favour({ script, views }: Attempt): void {
-    if (!script.start.refusal && script.commands.length <= MAX_COMMANDS)
-      this.favoured.push({ script, contents: new ViewContents(views) });
+    // The last may be a near miss, which a small change turns into a hit.
+    const commands = [...this.#withoutRefused(script.commands.slice(0, -1)), ...script.commands.slice(-1)];
+    if (commands.length <= MAX_COMMANDS)
+      this.favoured.push({ script: { ...script, commands }, contents: new ViewContents(views) });
   }
 
   /** A run has only met a fault again, which needs these ops. */
@@ -76,9 +82,7 @@ export class Guide {
     const before = this.#traits.size;
     for (const trait of traits) if (this.#traits.size < MAX_TRAITS) this.#traits.add(trait);
     if (divergence || script.start.refusal) return;
-    const commands = script.commands.filter(
-      (command) => this.#keepsRefusals || !("refusal" in command && command.refusal),
-    );
+    const commands = this.#withoutRefused(script.commands);
     const game = { script: { ...script, commands }, contents };
     if (fromSuite) this.suiteGames.push(game);
     else if (commands.length <= MAX_COMMANDS && (this.#traits.size > before || dice.chance(0.1)))

@@ -6,8 +6,9 @@ import type { SchemaCheck } from "../suite/compile-schema.js";
 import type { EngineSchema } from "../suite/engine-schema.js";
 import { Dice } from "./dice.js";
 import { Drawer } from "./drawer.js";
-import type { Guide } from "./guide.js";
+import type { Game, Guide } from "./guide.js";
 import type { Limits } from "./limits.js";
+import { nudged } from "./nudge.js";
 import type { ViewContents } from "./view-contents.js";
 
 /** How often a value is drawn again when the schema refuses it. */
@@ -15,6 +16,8 @@ const TRIES = 30;
 /** The shares of runs that are only a start, that use only a few of the ops, and that have a burst of one. */
 const [STARTS, FEW_OPS, BURSTS] = [0.2, 0.35, 0.2];
 const MAX_BURST = 140;
+/** With feedback, the share of runs that are a short step from one that reached new code. */
+const NEAR = 0.55;
 
 /** What one run draws from. */
 interface Run {
@@ -184,20 +187,54 @@ export class ScriptMaker {
     return { ...script, start: reseeds ? this.start(dice) : script.start, commands };
   }
 
+  #nudged<T extends Json>(value: T, dice: Dice, check: SchemaCheck | undefined, ...part: string[]): T {
+    const draw = (): Json => this.#limits.settled(nudged(value, dice, this.#guide.compared), ...part);
+    return ((check && valid(check, draw)) ?? value) as T;
+  }
+
+  /** The same script with a few values a little changed: of its start, or of its commands, the latest most often. */
+  #neighbour(script: Script, dice: Dice): Script {
+    const { newGame, ops, input } = this.#schema;
+    let { start, commands } = script;
+    const isOfStart = !start.fixture && (commands.length === 0 || dice.chance(0.4));
+    for (let edits = dice.scale(4); edits > 0; edits--) {
+      const at = commands.length - dice.scale(Math.max(1, commands.length));
+      const old = commands[at];
+      if (isOfStart) start = { options: this.#nudged(start.options, dice, newGame, "newGame") };
+      else if (old?.kind === "engine")
+        commands = commands.with(at, { ...old, args: this.#nudged(old.args, dice, ops?.get(old.op), "ops", old.op) });
+      else if (old?.kind === "tick" && old.input !== undefined)
+        commands = commands.with(at, { ...old, input: this.#nudged(old.input, dice, input, "input") });
+    }
+    return { ...script, start, commands };
+  }
+
+  /** A short step from a game that reached new code. What its last views hold is true only for the next few commands. */
+  #nearFavoured(dice: Dice): Script {
+    const { favoured } = this.#guide;
+    const { script, contents } = dice.pick(favoured.slice(-dice.between(1, favoured.length))) as Game;
+    return this.continued(
+      dice.chance(0.6) ? this.#neighbour(script, dice) : script,
+      dice,
+      contents,
+      dice.between(1, 6),
+    );
+  }
+
   startOnly(dice: Dice): Script {
     return { start: this.start(dice, true), commands: [], checkpointEvery: "command" };
   }
 
   /** A script that goes on from this one. The ops that lead to a fault which is found already are left out ever more often. */
-  continued(base: Script, dice: Dice, contents?: ViewContents): Script {
+  continued(base: Script, dice: Dice, contents?: ViewContents, wanted?: number): Script {
     const avoided = this.#guide.avoided(dice);
     const all = [...this.#args.keys()].filter((op) => !avoided.has(op));
     const ops = dice.chance(FEW_OPS)
       ? Array.from({ length: dice.between(1, 3) }, () => dice.pick(all) ?? []).flat()
       : all;
     const [run, commands] = [{ dice, ops, contents }, [...base.commands]];
-    const length = dice.between(4, 40);
-    const burstAt = dice.chance(BURSTS) ? dice.between(0, length - 1) : -1;
+    const length = wanted ?? dice.between(4, 40);
+    const burstAt = !wanted && dice.chance(BURSTS) ? dice.between(0, length - 1) : -1;
     for (let added = 0; added < length; added++)
       commands.push(...(added === burstAt ? this.#burst(run, commands) : [this.#command(run, commands) ?? []].flat()));
     const kept = commands.filter((command) => !avoided.has(command.kind === "engine" ? command.op : command.kind));
@@ -205,8 +242,9 @@ export class ScriptMaker {
   }
 
   make(dice: Dice): Script {
-    if (this.#newGame && dice.chance(STARTS)) return this.startOnly(dice);
     const { suiteGames, favoured } = this.#guide;
+    if (favoured.length > 0 && dice.chance(NEAR)) return this.#nearFavoured(dice);
+    if (this.#newGame && dice.chance(STARTS)) return this.startOnly(dice);
     // The latest games that reached new code are the likeliest to lead further.
     const drawnGames =
       favoured.length > 0 && dice.chance(0.8)

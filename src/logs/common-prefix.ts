@@ -1,10 +1,28 @@
-import { type Bytes, type LogFile, type LogPlace, timesIn } from "./log-file.js";
+import type { LogFile, LogPlace } from "./log-file.js";
 
 /** A stretch that both logs have, as whole records. It says whether the stretch may be passed over. */
-export type Skim = (text: Bytes) => boolean;
+export type Skim = (stretch: Buffer) => boolean;
 
 /** So much of what is equal is left to be read as rows, for the lines before a difference. */
 const MARGIN = 200_000;
+
+/** Four bytes at a time, since most of the time for equal logs goes here. */
+function timesOfByte(bytes: Buffer, byte: number): number {
+  const [view, pattern] = [new DataView(bytes.buffer, bytes.byteOffset, bytes.length), byte * 0x01010101];
+  const whole = bytes.length - (bytes.length % 512);
+  let times = 0;
+  for (let at = 0; at < whole; ) {
+    // Each byte of `lanes` counts the bytes in its place that are others.
+    let lanes = 0;
+    for (const end = at + 512; at < end; at += 4) {
+      const word = view.getInt32(at, true) ^ pattern;
+      lanes = (lanes + (((((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >>> 7) & 0x01010101)) | 0;
+    }
+    times += 512 - (lanes & 255) - ((lanes >>> 8) & 255) - ((lanes >>> 16) & 255) - (lanes >>> 24);
+  }
+  for (let at = whole; at < bytes.length; at++) if (bytes[at] === byte) times++;
+  return times;
+}
 
 /** The stretches of bytes that two logs have in common, from their starts up to the block in which they part. */
 async function* equalBlocks(logs: readonly LogFile[], starts: readonly LogPlace[]): AsyncGenerator<Buffer> {
@@ -40,25 +58,24 @@ export async function commonPrefix(
   boundary: string,
   skim: Skim = () => true,
 ): Promise<{ bytes: number; lines: number }> {
-  const { lineEnd } = logs[0];
+  const lineEnd = logs[0].lineEnd.charCodeAt(0);
   const passed = { bytes: 0, lines: 0 };
-  let held: Bytes[] = [];
+  let held: Buffer[] = [];
   for await (const block of equalBlocks(logs, starts)) {
-    const text = block.toString("latin1");
-    const cut = text.lastIndexOf(boundary, text.length - MARGIN) + 1;
+    const cut = block.lastIndexOf(boundary, Math.max(0, block.length - MARGIN), "latin1") + 1;
     if (cut <= 1) {
       // A record that is longer than this is read as a row.
-      if (held.push(text) > 64) break;
+      if (held.push(Buffer.from(block)) > 64) break;
       continue;
     }
     // Only the record that lies across two blocks is copied.
-    const joint = text.indexOf(boundary) + 1;
-    for (const part of [held.join("") + text.slice(0, joint), text.slice(joint, cut)]) {
+    const joint = block.indexOf(boundary, 0, "latin1") + 1;
+    for (const part of [Buffer.concat([...held, block.subarray(0, joint)]), block.subarray(joint, cut)]) {
       if (!skim(part)) return passed;
       passed.bytes += part.length;
-      passed.lines += timesIn(part, lineEnd);
+      passed.lines += timesOfByte(part, lineEnd);
     }
-    held = [text.slice(cut)];
+    held = [Buffer.from(block.subarray(cut))];
   }
   return passed;
 }

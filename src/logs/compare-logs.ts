@@ -77,7 +77,10 @@ function tallyOfRows(reading: Reading, pairing: Pairing): Tally {
       ),
     stoppedAt !== undefined &&
       !pairing.extras.at(-1)?.isAtEnd &&
-      unchecked(1, `all after line ${stoppedAt} of ${paths[1]}, by when the logs had long parted`),
+      unchecked(
+        1,
+        `all after line ${stoppedAt} of ${paths[1]}, as the comparison ends some 100,000 rows after a difference`,
+      ),
     ...[...pairing.cutStreams].map((name) =>
       unclaimed(`the stream "${name}" up to the first tick in common, since the logs begin apart`),
     ),

@@ -47,6 +47,18 @@ export class Pairing {
 
 const otherOf = (side: Side): Side => (side === 0 ? 1 : 0);
 
+const isDigit = (code: number): boolean => code >= 48 && code <= 57;
+
+/** Whether one digit stands for another, up to the end of a value and the character after it. The value then ends there in both. */
+function differInDigits(a: Bytes, b: Bytes, from: number, end: number): boolean {
+  for (let at = from; at < end; at++) {
+    const own = a.charCodeAt(at);
+    const other = b.charCodeAt(at);
+    if (own !== other && !(isDigit(own) && isDigit(other))) return false;
+  }
+  return end > from && (end === a.length ? end === b.length : a.charCodeAt(end) === b.charCodeAt(end));
+}
+
 /** Walks two logs side by side. Rows are paired in order, and the counter says where that goes wrong. */
 export class RowPairer {
   readonly #reading: Reading;
@@ -80,9 +92,11 @@ export class RowPairer {
     const { shapes, rules } = this.#reading;
     for (let i = 0, j = 0, fields = 0; fields < MAX_QUICK_FIELDS; fields++) {
       if (fields > 0 && a.slice(i) === b.slice(j)) return true;
-      const [fromA, fromB] = [i, j];
-      while (a.charCodeAt(i) === b.charCodeAt(j)) [i, j] = [i + 1, j + 1];
-      const [first, second] = [shapes[0].fieldAt(a, i), shapes[1].fieldAt(b, j)];
+      const fromA = i;
+      const fromB = j;
+      for (; a.charCodeAt(i) === b.charCodeAt(j); j++) i++;
+      const first = shapes[0].fieldAt(a, i);
+      const second = first && i === j && differInDigits(a, b, i, first.end) ? first : shapes[1].fieldAt(b, j);
       if (!first || first.path !== second?.path || first.end <= fromA || second.end <= fromB) return false;
       if (!rules.ignores(first.path)) {
         const field = this.#result.fields.at(first.path);
@@ -90,7 +104,8 @@ export class RowPairer {
         if (!field || field.lastIndex !== this.#result.pairs - 1 || rules.hasTolerance(field.first.path)) return false;
         met.push(field);
       }
-      [i, j] = [first.end, second.end];
+      i = first.end;
+      j = second.end;
     }
     return false;
   }
@@ -114,7 +129,8 @@ export class RowPairer {
       return;
     const met: DifferingField[] = [];
     while (!first.rows.needsFilling && !second.rows.needsFilling) {
-      const [a, b] = [first.rows.at(0), second.rows.at(0)];
+      const a = first.rows.at(0);
+      const b = second.rows.at(0);
       if (!a || !b || (isPlay && (a.tick !== b.tick || a.commands !== b.commands))) return;
       if (met.length > 0) met.length = 0;
       if (a.bytes !== b.bytes && (a.isUnended || b.isUnended || !this.#differOnlyAsKnown(a.bytes, b.bytes, met)))

@@ -66,8 +66,10 @@ function bitsOf({ rules }: Reading, { path, expected, actual }: FieldDifference)
 function courseOf({ first, spot, times, lastIndex, lastLine }: DifferingField, pairing: Pairing): string | undefined {
   const after = pairing.pairs - 1 - lastIndex;
   const lastSeen = spot.following.findLast((pair) => valueAt(pair.actual, first.path) !== undefined);
-  const agreesLater = (pair: Compared): boolean =>
-    pair.rows[1].line > lastLine && valueAt(pair.actual, first.path) !== undefined;
+  // The other rows of one tick are of other things, and no later state of this one.
+  const { tick } = spot.pair.rows[1];
+  const agreesLater = ({ rows: [, row], actual }: Compared): boolean =>
+    row.line > lastLine && (tick === undefined || row.tick !== tick) && valueAt(actual, first.path) !== undefined;
   const end = pairing.stoppedAt === undefined ? "the end" : `line ${pairing.stoppedAt}`;
   if (after > 0 && spot.following.some(agreesLater))
     return `it heals: it differs in ${count(times, "row")}, up to line ${lastLine}, and agrees from there to ${end}`;

@@ -33,6 +33,12 @@ const MOVING = ["newGame", "load", "command", "tick"];
 const MAX_REMEMBERED = 10_000;
 const USUAL_VIEWS = /^\{\s*"method":\s*"checkpoint",\s*"params":\s*\{\},\s*"result":\s*\{/;
 
+/** The bytes of a checkpoint's result, where its line is in the usual form. */
+export function replyIn(views: Bytes): Buffer | undefined {
+  const opening = USUAL_VIEWS.exec(views)?.[0];
+  return opening === undefined ? undefined : Buffer.from(views.slice(opening.length - 1, -1), "latin1");
+}
+
 export const isPlayLog = ({ head }: LogFile): boolean => /"method":\s*"(newGame|load)"/.test(head);
 
 /** JSON that is to be sent again. `unsendable` names a value in it that no request can carry. */

@@ -6,10 +6,10 @@ import type { ChannelRules } from "../model/channel-rules.js";
 import { HarnessError } from "../model/harness-error.js";
 import { PathPattern } from "../model/path-pattern.js";
 import { clip, didYouMean, listSome } from "../model/words.js";
-import { commonPrefix } from "./common-prefix.js";
+import { commonPrefix, type Skim } from "./common-prefix.js";
 import { findCounter, namesIn, pathsNamed, plainName, tickIn } from "./counter.js";
 import { findShape, JSON_LINES } from "./find-shape.js";
-import type { Bytes, LogFile, LogPlace } from "./log-file.js";
+import type { LogFile, LogPlace } from "./log-file.js";
 import { isPlayLog, PlayClock, type Played, PlayLog } from "./play-log.js";
 import { type PassedOver, type Row, RowCursor, rowsOfPlay, rowsOfShape } from "./row-cursor.js";
 import { RowRules } from "./row-rules.js";
@@ -143,9 +143,10 @@ function assertPairable(sources: Both<RowSource>, samples: Both<JsonObject[]>, {
 }
 
 /** Follows a play log's clock over bytes that both logs have. It stops them at a second game, and at anything but the wanted one. */
-function playSkimmer(play: PlayLog, clock: PlayClock): (text: Bytes) => boolean {
+function playSkimmer(play: PlayLog, clock: PlayClock): Skim {
   let line = 1;
-  return (text) => {
+  return (stretch) => {
+    const text = stretch.toString("latin1");
     const ahead = Object.assign(new PlayClock(), clock);
     for (let start = 0, end = text.indexOf("\n"); end >= 0; start = end + 1, end = text.indexOf("\n", start)) {
       const what =
@@ -187,10 +188,11 @@ export async function readingOf(
 
   const [clock, { boundary, start }, { play }] = [new PlayClock(), shapes[0], sources[0]];
   let [heading, lines]: [Row | undefined, number] = [undefined, 0];
-  const keepHeading = (text: Bytes): boolean => {
-    const at = marker === undefined ? -1 : text.lastIndexOf(marker);
-    if (at >= 0)
-      heading = { bytes: text.slice(text.lastIndexOf("\n", at) + 1, text.indexOf("\n", at)).trimEnd(), line: 0 };
+  const keepHeading: Skim = (stretch) => {
+    const at = marker === undefined ? -1 : stretch.lastIndexOf(marker, undefined, "latin1");
+    if (at < 0) return true;
+    const bytes = stretch.toString("latin1", stretch.lastIndexOf("\n", at) + 1, stretch.indexOf("\n", at));
+    heading = { bytes: bytes.trimEnd(), line: 0 };
     return true;
   };
   const maySkip = isAlike && boundary !== undefined && boundary === shapes[1].boundary && (options.game ?? 1) === 1;

@@ -12,6 +12,7 @@ import type { Plan } from "../model/step.js";
 import { sumOf, unclaimed } from "../model/tally.js";
 import { count } from "../model/words.js";
 import { type Engine, type LiveEngine, tapped } from "../play/engine.js";
+import { KnownReplies } from "../play/known-replies.js";
 import { planOf } from "../play/plan.js";
 import { flatMapSteps } from "../play/plan-edits.js";
 import type { Suite } from "../suite/suite.js";
@@ -76,7 +77,7 @@ export async function replayLog(
   const allowances = allowancesOf(suite, scenario.id, engines, []);
   const judgement = await judge(
     { scenario, engines, allowances, plan: () => planOfLog(scenario, logged) },
-    AT_FIRST_FINDING,
+    { ...AT_FIRST_FINDING, knownReplies: new KnownReplies() },
   );
   const findings = withCauses(await locateFailures(judgement.comparison, judgement.findings));
   const { result, tally, ...verdict } = verdictOf(

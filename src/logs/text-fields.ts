@@ -9,6 +9,7 @@ export const COUNTER_WORDS = "tick|frame|turn|step|cycle|cyc|round|iteration|ite
 
 const NAME = String.raw`[A-Za-z_][\w.]{0,60}(?:\[\d{1,9}\])?`;
 const NUMBER = String.raw`(?:0x[\dA-Fa-f]{1,64}|[-+]?\d{1,64}(?:\.\d{1,64})?(?:[eE][-+]?\d{1,3})?)(?![\w:]|\.\d)`;
+const CHECKSUM = String.raw`[\da-f]{8,64}(?![\w:.-])`;
 const CLOCK = String.raw`(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d{1,2}:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[-+]\d\d:?\d\d)?`;
 const NEXT_KEY = `${NAME}[:=]`;
 /** One word, which may have bracketed parts and go on past a comma, but never into the next key. */
@@ -23,7 +24,7 @@ function scanner(separator: string): RegExp {
     String.raw`((?:[Gg]ame ?)?(?:${COUNTER_WORDS.replace(/\b\w/g, (first) => `[${first}${first.toUpperCase()}]`)}|${COUNTER_WORDS.toUpperCase()})) #?(\d{1,20})(?![\w.])`,
     `"?(${NAME})"?${separator} {0,40}(${VALUE})`,
     // A word of hex digits before a number is more likely a byte of a dump than a name.
-    `(?![A-Fa-f]+ )([A-Za-z_]{2,40}) (${NUMBER})`,
+    `(?![A-Fa-f]+ )([A-Za-z_]{2,40}) (${NUMBER}|${CHECKSUM})`,
     `^ {0,40}(${NUMBER})`,
   ];
   return new RegExp(`${BOUNDARY}(?:${alternatives.join("|")})`, "g");
@@ -84,9 +85,24 @@ export function fieldsOfText(line: string): JsonObject {
   return Object.fromEntries(text === "" ? named : [[TEXT, text], ...named]);
 }
 
+const PLAIN_PAIR = new RegExp(String.raw`(${NAME})[:=][\w.-]{1,100}(?= |$)`, "y");
+/** What may take in a later pair as part of its value, or take its name: a quote, an open bracket, a label or a clock. */
+const REACHES_ON = /"|\([^)]*$|\[[^\]]*$|[:=] +$|\d:\d\d:/;
+
+/** Most values are a plain word in a pair that stands between spaces, and need no scan of all before them. */
+function plainPairAt(line: string, offset: number): FieldSpan | undefined {
+  const start = line.lastIndexOf(" ", offset - 1) + 1;
+  PLAIN_PAIR.lastIndex = start;
+  const name = PLAIN_PAIR.exec(line)?.[1];
+  if (!name || offset <= start + name.length || offset > PLAIN_PAIR.lastIndex || name === TEXT) return undefined;
+  const isAlone = line.indexOf(name) === start && name !== "column1" && !REACHES_ON.test(line.slice(0, start));
+  return isAlone ? { path: `/${name}`, end: PLAIN_PAIR.lastIndex } : undefined;
+}
+
 /** The value that lies at an offset, or ends just before it. One whose name the line has had before is not looked for. */
 export function textFieldAt(line: string, offset: number): FieldSpan | undefined {
-  let span: FieldSpan | undefined;
+  let span = plainPairAt(line, offset);
+  if (span) return span;
   const earlier = [TEXT];
   scan(line, (name, value, _start, end) => {
     if (end < offset) return void earlier.push(name);

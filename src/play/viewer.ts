@@ -74,10 +74,16 @@ export class Viewer {
     return inThread ?? this.#options.knownReplies?.get(view);
   }
 
-  /** Whether nothing from an earlier look must go into this one, so that the reply alone decides its digests. */
+  /** Whether nothing from an earlier look must go into this one, so that the reply alone decides its channels' digests. */
   #standsAlone(): boolean {
-    for (const drained of this.#drained.values()) if (drained.length > 0 || typeof drained === "string") return false;
-    return this.#caveats.size === 0 && !this.#locksOutcomes;
+    for (const [channel, drained] of this.#drained)
+      if ((drained.length > 0 || typeof drained === "string") && !this.#isOwn(channel)) return false;
+    return this.#caveats.size === 0;
+  }
+
+  /** Whether a channel is made here, and comes from no reply. */
+  #isOwn(channel: string): boolean {
+    return this.#locksOutcomes && channel === OUTCOMES;
   }
 
   /** Adds to what a stream has drained. Says whether the view is of a type that can be joined to it. */
@@ -138,10 +144,16 @@ export class Viewer {
   ): Checkpoint | undefined {
     // What a probe drains must be kept for the next checkpoint.
     if (step.purpose !== "checkpoint" || !this.#standsAlone()) return undefined;
-    for (const channel of this.#drained.keys()) if (!known.has(channel)) return undefined;
+    for (const channel of this.#drained.keys()) if (!known.has(channel) && !this.#isOwn(channel)) return undefined;
+    if (this.#locksOutcomes && known.has(OUTCOMES)) return undefined;
+    const own: Views | undefined = this.#locksOutcomes
+      ? new Map([[OUTCOMES, this.#drained.get(OUTCOMES) ?? []]])
+      : undefined;
     if (this.#drained.size > 0) this.#drained.clear();
     for (const channel of known.keys()) this.#viewing.seenChannels.add(channel);
-    const digests = this.#only ? new Map([...known].filter(([channel]) => this.#takesPart(channel))) : known;
+    let digests = this.#only ? new Map([...known].filter(([channel]) => this.#takesPart(channel))) : known;
+    if (own)
+      digests = new Map(digests).set(OUTCOMES, digestOfText(canonicalJson(this.#hashed(own).get(OUTCOMES) as Json)));
     this.#noteRecorded(digests);
     let parsed: Values | undefined;
     const values = (): Values => {
@@ -149,7 +161,10 @@ export class Viewer {
       onParse();
       const result = view.value;
       if (result instanceof EngineFault) throw new Error(`A reply that was known to be sound ${result.message}`);
-      const raw = new Map(Object.entries(result.views).filter(([channel]) => this.#takesPart(channel)));
+      const raw = new Map([
+        ...Object.entries(result.views).filter(([channel]) => this.#takesPart(channel)),
+        ...(own ?? []),
+      ]);
       parsed = { raw, views: this.#hashed(raw) };
       return parsed;
     };
@@ -191,9 +206,14 @@ export class Viewer {
     for (const caveat of result.caveats ?? NONE) this.#caveats.add(caveat);
     if ("label" in step) {
       const checkpoint = this.#checkpoint(step, views, view.length);
-      if (!decidesAlone || checkpoint.digests.size !== Object.keys(result.views).length) return [checkpoint];
-      knownReplies?.learn(view, checkpoint.digests);
-      return [pinning ? { ...checkpoint, replyDigest } : checkpoint];
+      if (!decidesAlone) return [checkpoint];
+      const ofReply = this.#locksOutcomes
+        ? new Map([...checkpoint.digests].filter(([channel]) => channel !== OUTCOMES))
+        : checkpoint.digests;
+      if (ofReply.size !== Object.keys(result.views).length) return [checkpoint];
+      knownReplies?.learn(view, ofReply);
+      // A stored digest stands for a whole row of the lock.
+      return [pinning && !this.#locksOutcomes ? { ...checkpoint, replyDigest } : checkpoint];
     }
     if (step.purpose === "expect") {
       const [channel = ""] = fromPointer(step.expect.path);

@@ -113,6 +113,12 @@ function addSlips(finder: EditFinder, outline: Outline, { slips }: Language): vo
   }
 }
 
+/** It is made in its line, since a pattern may look at what is around it. */
+function replacement(line: string, index: number, length: number, pattern: RegExp, to: string): string {
+  const whole = line.replace(Object.assign(new RegExp(pattern, "y"), { lastIndex: index }), to);
+  return whole.slice(index, whole.length - (line.length - index - length));
+}
+
 /** Slips that are a matter of one line's text, as a function that rounds otherwise. */
 function textualSlips(text: string, { slips }: Language): Edit[] {
   let offset = 0;
@@ -124,7 +130,7 @@ function textualSlips(text: string, { slips }: Language): Edit[] {
         line: row + 1,
         column: index + 1,
         from,
-        to: from.replace(pattern, to),
+        to: replacement(line, index, from.length, pattern, to),
         start: start + index,
       })),
     );

@@ -26,6 +26,8 @@ export interface Site {
   holders: Record<string, string>;
   /** Whether what it sets is a new variable of its function. */
   isLocal: boolean;
+  /** For a result: whether it is that of a closure within its function. */
+  isOfClosure?: boolean;
   noise?: NoiseSource;
 }
 
@@ -159,6 +161,8 @@ class Instrumenter {
     // Where a whole assignment is wrapped, its target is not read.
     const right = node.child(1)?.type === "=" ? node.childForFieldName("right") : null;
     const id = this.#site(kind, node, shown(into ?? node), into && this.#outline.targetsIn(into), [right ?? node]);
+    const owner = kind === "result" && id !== undefined && this.#functionAround(node);
+    if (owner && !this.#nameOf(owner)) (this.#job.sites[id] as Site).isOfClosure = true;
     if (id !== undefined) this.#insert(node, this.#tracing.wrap(id, capture, type), DEPTH.expression);
     return true;
   }
@@ -201,12 +205,16 @@ class Instrumenter {
       this.#insert(node, at ? [at(id), ""] : wrap(id, "calling"), at ? DEPTH.statement : DEPTH.expression);
   }
 
-  /** The type that a function declares for one of the results of a `return`. */
-  #typeOf(result: Node): string | undefined {
-    let owner = result.parent;
+  #functionAround({ parent }: Node): Node | null {
     const isFunction = (node: Node): boolean =>
       hasParameters(node) || this.frames.has(node.id) || this.#functions.has(node.id);
-    while (owner && !isFunction(owner)) owner = owner.parent;
+    while (parent && !isFunction(parent)) parent = parent.parent;
+    return parent;
+  }
+
+  /** The type that a function declares for one of the results of a `return`. */
+  #typeOf(result: Node): string | undefined {
+    const owner = this.#functionAround(result);
     const declared =
       owner?.childForFieldName("result") ?? owner?.childForFieldName("returns") ?? owner?.childForFieldName("type");
     // In C, a star or an ampersand belongs to the name.

@@ -29,6 +29,8 @@ export interface Parting {
   time: number;
   /** From 0 to 1: how sure it is that the two sites do one job. */
   trust: number;
+  /** Whether that is sure enough to be told as a fact. The others only bear on the ranking. */
+  isSure: boolean;
   /** The time at which the port first had its value, where that is earlier and it is hard to guess. */
   madeAt?: number;
   agreedAt: number;
@@ -51,6 +53,8 @@ const ENOUGH_BITS = 14;
 const TELLING_BITS = 6;
 /** A fault seldom stays out of the views in more steps than this. Another way to write a value always does. */
 const MAX_HIDDEN_STEPS = 6;
+/** Below this closeness one name is often used for two jobs, so a pair is sure only if its values speak for it too. */
+const [CLOSE_PORT, SURE_TRUST] = [0.7, 0.5];
 const [MAX_CANDIDATES, MAX_UNSETTLED, MIN_TRUST] = [60, 4, 0.3];
 const [OTHER, TRUTH] = [VALUE_TYPES.indexOf("other"), VALUE_TYPES.indexOf("truth")];
 
@@ -84,9 +88,9 @@ function seriesOf(table: ValueTable, failing: number): Series[] {
 }
 
 /** What a site is called in any language: its variable, or else the names that it works with. */
-function nameOf({ kind, sets, reads, calls, function: inside = "" }: Site): string {
+function nameOf({ kind, sets, reads, calls, isOfClosure, function: inside = "" }: Site): string {
   const words = (names: string[]): string => [...new Set(names.map((name) => name.replace(".", "")))].sort().join();
-  if (kind === "result") return `result ${plainName(inside)}`;
+  if (kind === "result") return `${isOfClosure ? "closure" : "result"} ${plainName(inside)}`;
   if (kind === "test") return `test ${words(reads.filter((name) => !calls.includes(name) && name !== ".length"))}`;
   return kind === "read" ? `read ${words(reads)}` : `${kind === "assignment" ? "set" : kind} ${words(sets)}`;
 }
@@ -216,6 +220,13 @@ function callersOf({ chain, chains, sites }: ValueTable, time: number, shared: R
   return "";
 }
 
+/** Whether two chains of calls go through the same functions, from whichever of their lines. */
+function isOfSameFunctions({ chains }: ValueTable, first: number, second: number): boolean {
+  let [a, b] = [chains[first] as Chain, chains[second] as Chain];
+  while (a !== b && a.site === b.site) [a, b] = [chains[a.caller] as Chain, chains[b.caller] as Chain];
+  return a === b;
+}
+
 /**
  * Two engines that draw from one generator see the same numbers, so a missing draw shows only in who drew. This gives the
  * first of a pair's agreeing values that two places asked for which had each gone with another place until then.
@@ -234,8 +245,13 @@ function firstOtherCaller([a, b]: [ValueTable, ValueTable], { expected, actual, 
     const [ofX, ofY] = [partnersOfTheirs.get(x) ?? new Set<number>(), partnersOfOurs.get(y) ?? new Set<number>()];
     if (!ofX.has(y) && ofX.size + ofY.size > 0) {
       shared ??= new Set(namesIn(a).filter(Set.prototype.has, new Set(namesIn(b))));
+      // One line of one engine may make the draws of two lines of the other.
+      const isSplit =
+        [...ofY].some((other) => isOfSameFunctions(a, x, other)) ||
+        [...ofX].some((other) => isOfSameFunctions(b, y, other));
       const isOther =
-        ofX.size > 0 && ofY.size > 0 ? true : callersOf(a, theirs[i] as number, shared) !== callersOf(b, time, shared);
+        (ofX.size > 0 && ofY.size > 0) ||
+        (!isSplit && callersOf(a, theirs[i] as number, shared) !== callersOf(b, time, shared));
       if (isOther) return i < actual.before.length ? undefined : i - actual.before.length;
     }
     partnersOfTheirs.set(x, ofX.add(y));
@@ -279,6 +295,7 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
   const byFunction = indexBy(pairer.sites, (site) => [`${site.path} ${site.function}`]);
   const shareOf = (sites: readonly Site[] = []): number =>
     sites.filter((site) => paired.has(site)).length / Math.max(1, sites.length);
+  const closeness = shareOf(pairer.sites);
   const [a, b] = tables;
   // For each time of the reference, the port's time at the latest value that they shared, and likewise for the port's own.
   const [inPort, agreedAt] = [new Int32Array(a.length + 1).fill(-1), new Int32Array(b.length + 1).fill(-1)];
@@ -295,7 +312,8 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
   const partings = pairs.flatMap((pair): Parting[] => {
     const sites = { expectedSite: pair.expected.site, actualSite: pair.actual.site };
     const isDrawLike = pair.isSteady && pair.actual.bits + bitsIn(b, pair.actual.times, pair.alike) >= 3 * ENOUGH_BITS;
-    const otherCaller = isDrawLike ? firstOtherCaller(tables, pair) : undefined;
+    // Where both drew as often, no draw is missing.
+    const otherCaller = isDrawLike && !pair.isWhole ? firstOtherCaller(tables, pair) : undefined;
     const index = otherCaller ?? pair.alike;
     const [expected, actual] = [pair.expected.times[index], pair.actual.times[index]];
     if (expected === undefined && actual === undefined) return [];
@@ -327,6 +345,7 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
         how,
         time,
         trust,
+        isSure: trust >= SURE_TRUST && (closeness >= CLOSE_PORT || bits >= TELLING_BITS),
         madeAt,
         agreedAt: agreedAt[Math.min(b.length, Math.floor(time))] as number,
       },
@@ -338,7 +357,7 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
         x.time - y.time || (x.actual ?? b.length) - (y.actual ?? b.length) || (x.expected ?? 0) - (y.expected ?? 0),
     ),
     partners: new Map(pairs.map(({ expected, actual }) => [actual.site, expected.site])),
-    closeness: shareOf(pairer.sites),
+    closeness,
     unheld: isCut ? undefined : firstUnheld(tables, failing),
   };
 }

@@ -68,6 +68,8 @@ const slips: Language["slips"] = {
   operations: [
     ["%", "((A % B + B) % B)"],
     ["/", "((A - (A % B + B) % B) / B)"],
+    ["/", "((A + B / 2) / B)"],
+    ["/", "((double)(A) / B)"],
   ],
   calls: [...mixedUp("floor", "trunc", "round", "rint", "ceil"), ...mixedUp("sort", "stable_sort")],
 };

@@ -34,6 +34,8 @@ export const csharp: Language = {
     operations: [
       ["%", "((A % B + B) % B)"],
       ["/", "((A - (A % B + B) % B) / B)"],
+      ["/", "((A + B / 2) / B)"],
+      ["/", "((double)(A) / B)"],
     ],
     calls: [
       [/\bMath\.Round\(((?:[^(),]|\([^()]*\))+)\)/, "Math.Floor($1 + 0.5)"],

@@ -34,6 +34,7 @@ export const go: Language = {
     operations: [
       ["%", "((A%B + B) % B)"],
       ["/", "((A - (A%B+B)%B) / B)"],
+      ["/", "((A + B/2) / B)"],
     ],
     calls: [
       [/\bmath\.Round\(((?:[^()]|\([^()]*\))+)\)/, "math.Floor($1 + 0.5)"],
@@ -41,6 +42,7 @@ export const go: Language = {
       ...mixedUp("Slice", "SliceStable"),
       ...mixedUp("SortFunc", "SortStableFunc"),
       ...mixedUp("Index", "LastIndex"),
+      [/\b(float\d\d)\(([\w.]+) ?\/ ?([\w.]+)\)/, "$1($2) / $1($3)"],
       [/,omitempty/, ""],
     ],
   },

@@ -30,6 +30,10 @@ export const java: Language = {
     operations: [
       ["%", "Math.floorMod(A, B)"],
       ["/", "Math.floorDiv(A, B)"],
+      ["/", "((A + B / 2) / B)"],
+      ["/", "((double) (A) / B)"],
+      ["==", "java.util.Objects.equals(A, B)"],
+      [">>", "A >>> B"],
     ],
     calls: [...mixedUp("floor", "round", "rint", "ceil"), ...mixedUp("indexOf", "lastIndexOf")],
   },

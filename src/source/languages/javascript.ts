@@ -95,6 +95,14 @@ const slips: Language["slips"] = {
     ["%", "(((A % B) + B) % B)"],
     [">>", "A >>> B"],
     ["||", "A ?? B"],
+    ["%=", "A = ((A % B) + B) % B"],
+    ["/=", "A = Math.floor(A / B)"],
+    ["in", "B.has(A)"],
+    ["in", "B.includes(A)"],
+    ...["==", "===", "!=", "!=="].map((sign): [string, string] => [
+      sign,
+      `JSON.stringify(A) ${sign} JSON.stringify(B)`,
+    ]),
   ],
   calls: [
     ...mixedUp("floor", "trunc", "round", "ceil"),
@@ -104,6 +112,19 @@ const slips: Language["slips"] = {
     ...mixedUp("pop", "shift"),
     [/\.sort\(\)/, ".sort((a, b) => a - b)"],
     [/\.sort\(\(a, b\) => a - b\)/, ".sort()"],
+    [/([\w$.]+)\.(sort|reverse)\(/, "[...$1].$2("],
+    // What other languages do unasked: count from the end, fill a new array, give a loop the items, unpack, test for empty.
+    [/(?<=[\w$\])])\[([^[\]]*-[^[\]]*)\](?! *([-+*/]?=[^=]|\+\+|--))/, ".at($1)"],
+    [/\bArray\((?:[^()]|\([^()]*\))+\)(?!\.fill)/, "$&.fill(0)"],
+    [/\.fill\((\[\]|(new )?Array\(.*\))\)(?=;|$)/, ".fill().map(() => $1)"],
+    [/(?<=\bfor ?\((var |let |const )?\w+ )in\b/, "of"],
+    [/\b(var|let|const) (\w+(, ?\w+)+) =/, "$1 [$2] ="],
+    [/(?<![\w$[(,] ?)([\w$.[\]]+, ?[\w$.[\]]+) = ([^;]+,[^;]+);/, ";[$1] = [$2];"],
+    [/(?<=[(!]|&& |\|\| )(?<!\w\()([A-Za-z_$][\w$.]*)(?=\) ?[{\w]| &&| \|\|)/, "$1.length"],
+    [/\b(min|max)\(([\w$.]+)\)/, "$1(...$2)"],
+    [/!([\w$.[\]]+) in ([\w$.]+)/, "!($1 in $2)"],
+    [/\.split\((" "|' ')?\)/, ".split(/\\s+/).filter(Boolean)"],
+    [/([\w$.]+) (<=?) ((?:[\w$.[\]]|\([^()]*\))+) (<=?) /, "$1 $2 $3 && $3 $4 "],
   ],
 };
 

@@ -41,6 +41,7 @@ fn harness_mutant() -> u32 {
     operations: [
       ["%", "(A).rem_euclid(B)"],
       ["/", "(A).div_euclid(B)"],
+      ["/", "((A + B / 2) / B)"],
       ["..", "A..=B"],
       ["..=", "A..B"],
     ],
