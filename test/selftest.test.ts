@@ -99,3 +99,15 @@ test("with no suite it plays ticks, and what it could not try is not checked", a
     ["views-fit", "pipelining", "refusal-pure", "save-continue", "rewind"].map((id) => `${id} not-checked`),
   );
 });
+
+test("a game that waits for the clock between frames does not repeat itself", async () => {
+  const gated = afterStep("if (s.ticks > 1 && Date.now() - hidden > 100) s.total++; hidden = Date.now();");
+  const { findings } = await selftest(gated);
+  expect(findings.map(({ check }) => check)).toEqual(["repeatable"]);
+});
+
+test("a command that only a leak has refused is not held to refusal-pure", async () => {
+  const once = `command(p) { return p.args.n === 2 && hidden++ > 0 ? { ok: false, reason: "used" } : sound.command(p); }`;
+  const { findings } = await selftest(once);
+  expect(findings.map(({ check }) => check)).toEqual(["new-game"]);
+});

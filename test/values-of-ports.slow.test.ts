@@ -162,8 +162,44 @@ exports.fit = function fit(text) {
     expect([nearness[2], nearness[3]]).toEqual([true, undefined]);
   });
 
+  test("a function that is not ported fails its own calls, and no others", async () => {
+    const project = library(port(5, 8));
+    const scenario = project.json("scenarios/a.json");
+    scenario.commands.splice(1, 0, { op: "widen", args: ["ox"] });
+    const { code, stdout, findings } = await project.write({ "scenarios/a.json": scenario }).report("diff", ...PAIR);
+    expect([code, findings.map(({ kind, command }) => `${kind} ${command}`).sort()]).toEqual([
+      1,
+      ["protocol 1", "view 2", "view 4"],
+    ]);
+    for (const line of ["widen: 0 of 1 call agree", "fit: 2 of 4 calls agree"]) expect(stdout).toContain(line);
+    expect(findings.find(({ kind }) => kind === "protocol")?.message).toContain("widen");
+  });
+
+  test("a call that should have thrown does not count as one that agrees", async () => {
+    const project = library(port(5, 9));
+    const commands = [
+      { op: "fit", args: ["owl"] },
+      { op: "fit", args: [["owl"]], reason: "threw" },
+    ];
+    project.replace("fit.cjs", "if (text.length", "text = String(text);\n  if (text.length");
+    project.write({ "scenarios/a.json": { ...project.json("scenarios/a.json"), commands } });
+    expect((await project.report("diff", ...PAIR)).stdout).toContain("fit: 1 of 2 calls agree");
+  });
+
+  test("a condition that holds or fails alike is no difference, whatever its value", async () => {
+    const project = library(
+      port(4, 9).replace("const kept", 'if (text.replace(/./g, "") !== "") return "";\n  const kept'),
+    );
+    project.replace("fit.py", "    kept =", '    if text[:0]:\n        return ""\n    kept =');
+    expect((await explained(project, ...PAIR)).root?.value?.name).toBe("kept");
+  });
+
   test("an error is led to the line where it arose, and what the step had left to do is no difference", async () => {
-    const { root } = await explained(library(port(5, 9).replace("text.slice(0, 5)", "text.cut(0, 5)")), ...PAIR);
+    const { root, stdout } = await explained(
+      library(port(5, 9).replace("text.slice(0, 5)", "text.cut(0, 5)")),
+      ...PAIR,
+    );
+    expect(stdout).toContain("text.cut is not a function");
     expect([root?.suspects?.[0]?.line, root?.value?.actualAt[0] ?? "fit.cjs:2"]).toEqual([2, "fit.cjs:2"]);
   });
 

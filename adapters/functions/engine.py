@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import json
 import os
 import sys
@@ -50,6 +51,16 @@ def load(name: str) -> ModuleType:
         )
 
 
+def behind(module: ModuleType) -> ModuleType:
+    """For a module that only gathers functions from others: the one that has most of them."""
+    homes = [
+        member.__module__ for name, member in vars(module).items() if inspect.isfunction(member) and name[0] != "_"
+    ]
+    if not homes or module.__name__ in homes or hasattr(module, "__path__"):
+        return module
+    return sys.modules.get(max(homes, key=homes.count), module)
+
+
 def root_of(module: ModuleType, earlier: set[str]) -> str:
     top = sys.modules.get(module.__name__.partition(".")[0], module)
     for package in (top, module):
@@ -73,7 +84,7 @@ def main() -> None:
     os.dup2(wire, 1)
     os.close(wire)
     if is_asked_for_root:
-        os.write(1, os.fsencode(root_of(module, earlier)) + b"\n")
+        os.write(1, os.fsencode(root_of(behind(module), earlier)) + b"\n")
         os._exit(0)  # Its exit handlers may print too.
     # Where a Node package is one function, a Python module has one of its own name.
     own = {} if hasattr(module, "default") else {"default": module.__name__.rpartition(".")[2]}

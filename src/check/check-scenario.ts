@@ -19,7 +19,7 @@ import type { LockEntry } from "../suite/lock.js";
 import { StoredReplies } from "../suite/reply-digests.js";
 import { valuePaths } from "../suite/values-reader.js";
 import { findSteps } from "./find-steps.js";
-import { atItsCall, callsByFunction, isOfCalls } from "./library-calls.js";
+import { asCalls, callsByFunction } from "./library-calls.js";
 import { withCauses } from "./with-causes.js";
 
 /** The engines of one pass over a suite. With no `expected`, the expectation is the lock. */
@@ -138,17 +138,19 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
     stepped.findings,
     entries.filter(({ kind }) => kind === "flaky"),
   );
-  const hasCalls = isOfCalls(session.suite, scenario);
-  const findings = withCauses(flaky.findings).map((finding) =>
-    withRepro(session, checked, hasCalls ? atItsCall(scenario, finding) : finding),
-  );
+  const caused = withCauses(flaky.findings);
+  const placed = scenario.isOfCalls ? await asCalls(scenario, actual, caused) : caused;
+  const findings = placed.map((finding) => withRepro(session, checked, finding));
 
   const verdict = verdictOf(judgement, findings);
   const remarks = knownRemarks(session, judgement, [...excused.excusing, ...flaky.excusing]);
   return {
     ...verdict,
     ...remarks,
-    result: { ...verdict.result, functions: hasCalls ? callsByFunction(scenario, verdict.result) : undefined },
+    result: {
+      ...verdict.result,
+      functions: scenario.isOfCalls ? callsByFunction(scenario, verdict.result, findings) : undefined,
+    },
     warnings: [
       ...verdict.warnings,
       ...(typeof earlier === "string" ? [earlier] : stepped.warnings),

@@ -26,7 +26,7 @@ function heldAgainstItself({ expected, actual }: CheckedEngines): TallyPart {
     .flatMap((spec) => spec?.revision?.taken ?? [])
     .filter((name) => !name.endsWith("harness.json"));
   if (taken.length > 0)
-    return partlyExcused(`what has changed in ${listSome(taken)}, which --with takes from the work tree`);
+    return partlyExcused(`what has changed in ${listSome([...new Set(taken)])}, which --with takes from the work tree`);
   if (!first || programOf(first) !== programOf(second)) return undefined;
   const both =
     first.name === second.name

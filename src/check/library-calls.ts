@@ -1,35 +1,87 @@
 // In a suite of functions, each command is a call that stands by itself, with a checkpoint of its own.
 import { canonicalJson } from "../json/canonical-json.js";
 import { stepFields } from "../judge/failure-findings.js";
-import type { Finding } from "../model/finding.js";
+import { type Finding, isOpen } from "../model/finding.js";
 import { indexBy } from "../model/index-by.js";
 import type { ScenarioResult } from "../model/report.js";
-import type { Command, Scenario } from "../model/scenario.js";
+import type { Scenario } from "../model/scenario.js";
 import { clip } from "../model/words.js";
-import type { Suite } from "../suite/suite.js";
+import { type LiveEngine, withOptions } from "../play/engine.js";
+import { planOf } from "../play/plan.js";
+import { playAlone } from "../play/play-alone.js";
 
-export function isOfCalls({ config }: Suite, { checkpointEvery, commands }: Scenario): boolean {
-  const isOfFunctions = [...config.engines.values()].some(({ functions }) => functions);
-  return isOfFunctions && checkpointEvery === "command" && commands.every(({ kind }) => kind === "engine");
-}
+/** The first failing call of so many functions is made once more, for what it logs. */
+const MAX_LOGGED = 8;
 
 /** A difference at a call's checkpoint is that call's own, so it needs no pinpointing. */
-export function atItsCall(scenario: Scenario, finding: Finding): Finding {
+function atItsCall(scenario: Scenario, finding: Finding): Finding {
   const command = scenario.commands[finding.at?.command ?? -1];
   if (finding.kind !== "view" || !finding.at || command?.kind !== "engine") return finding;
   const sent = `${command.op} ${clip(canonicalJson(command.args), 300)}`;
   return { ...finding, ...stepFields(scenario, finding.at), sent, isCall: true, rank: "primary" };
 }
 
-/** For each function, how many of its calls agree, and how many it has. The checkpoint after the start is the first call's. */
-export function callsByFunction(scenario: Scenario, { channels = {} }: ScenarioResult): ScenarioResult["functions"] {
-  const marks = Object.values(channels);
-  if (marks.length === 0) return undefined;
-  const isAt = (pattern: RegExp, [index]: [number, Command]): boolean =>
-    marks.every((own) => pattern.test(own[index + 1] ?? "-"));
-  const played = [...scenario.commands.entries()].filter((call) => !isAt(/-/, call));
-  const calls = indexBy(played, ([, command]) => (command.kind === "engine" ? [command.op] : []));
-  return Object.fromEntries(
-    Array.from(calls, ([op, own]) => [op, [own.filter((call) => isAt(/[=~]/, call)).length, own.length]]),
+/** What an engine logs of a call that throws or gives an error, with no other call's output in it. */
+async function logOf(engine: LiveEngine, { start, commands }: Scenario, index: number): Promise<string | undefined> {
+  const plan = planOf({
+    start,
+    commands: commands.slice(index, index + 1).map((call) => ({ ...call, refusal: undefined })),
+  });
+  return (await playAlone(withOptions(engine, { fresh: true }), plan)).failures[0]?.log || undefined;
+}
+
+/** The findings, each at its call, and with the text of what was thrown there. A call that gave an error has no other. */
+export async function asCalls(scenario: Scenario, engine: LiveEngine, given: readonly Finding[]): Promise<Finding[]> {
+  const failed = new Set(given.flatMap((one) => (one.kind === "protocol" && isOpen(one) ? (one.command ?? []) : [])));
+  const findings = given
+    .map((finding) => atItsCall(scenario, finding))
+    .filter((one) => !(one.isCall && isOpen(one) && failed.has(one.command as number)));
+  const mayHaveThrown = ({ kind, log, differences = [] }: Finding): boolean =>
+    !log &&
+    (kind === "protocol" || differences.some(({ path, actual }) => path.endsWith("/threw") && actual !== undefined));
+  const byOp = indexBy(findings, (one) =>
+    one.op && one.engine === engine.name && isOpen(one) && mayHaveThrown(one) ? [one.op] : [],
   );
+  const logs = new Map<number | undefined, string | undefined>();
+  for (const [first] of [...byOp.values()].slice(0, MAX_LOGGED))
+    logs.set(first?.command, await logOf(engine, scenario, first?.command ?? 0));
+  // Of a call's findings, the first has it.
+  return findings.map((one) => {
+    const log = one.engine === engine.name && logs.get(one.command);
+    return log && logs.delete(one.command) ? Object.assign({ ...one }, { log }) : one;
+  });
+}
+
+/** Whether a call was made, and agreed. The checkpoint after the start is the first call's. */
+function agrees({ channels = {} }: ScenarioResult, index: number): boolean {
+  const marks = Object.values(channels);
+  return marks.length > 0 && marks.every((own) => /[=~]/.test(own[index + 1] ?? "-"));
+}
+
+/** For each function, how many of its calls agree, and how many it has. */
+export function callsByFunction(
+  scenario: Scenario,
+  result: ScenarioResult,
+  findings: readonly Finding[],
+): ScenarioResult["functions"] {
+  if (result.status === "skip" || (!result.channels && findings.length === 0)) return undefined;
+  const failed = new Set(findings.map(({ command }) => command));
+  const calls = indexBy([...scenario.commands.entries()], ([, command]) =>
+    command.kind === "engine" ? [command.op] : [],
+  );
+  return Object.fromEntries(
+    Array.from(calls, ([op, own]) => [
+      op,
+      [own.filter(([i]) => agrees(result, i) && !failed.has(i)).length, own.length],
+    ]),
+  );
+}
+
+/** The scenario with only the calls that agreed. */
+export function agreeingCalls(scenario: Scenario, result: ScenarioResult): Scenario {
+  return {
+    ...scenario,
+    id: `${scenario.id} less what differs`,
+    commands: scenario.commands.filter((_, i) => agrees(result, i)),
+  };
 }

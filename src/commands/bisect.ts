@@ -7,6 +7,7 @@ import { isOpen } from "../model/finding.js";
 import { HarnessError } from "../model/harness-error.js";
 import type { Draft, Report } from "../model/report.js";
 import { sumOf, unchecked, unclaimed } from "../model/tally.js";
+import { count } from "../model/words.js";
 import { commandLine } from "../play/command-line.js";
 import { mainEngine } from "../play/engine-choice.js";
 import { inParallel } from "../play/in-parallel.js";
@@ -93,6 +94,7 @@ async function bisectIn(session: Session, options: BisectOptions, cache: string)
       ({ result: { id, status } }) =>
         status !== "fail" && !wasMended && unchecked(1, `${id}: a later commit broke it. Name it to find that one`),
     ),
+    bisector.skipped.size > 0 && unclaimed(`${count(bisector.skipped.size, "commit")} that could not be judged`),
     passing.failing.length > 0 &&
       unclaimed(`${passing.commit.slice(0, 10)}, the commit before, fails too, in another way`),
   ]);

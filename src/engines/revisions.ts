@@ -76,5 +76,9 @@ export function revisionSpec(repository: Repository, options: RevisionOptions): 
     throw lacks(
       `"${name}" starts ${program}, which today's build writes too. Have it build into the suite's own folders`,
     );
-  return { ...spec, name: shownName, revision: { commit, top, taken, tree, suite: folder.root } };
+  return {
+    ...spec,
+    name: shownName,
+    revision: { commit, top, taken, tree, suite: folder.root, isKept: options.cache === undefined },
+  };
 }

@@ -102,7 +102,7 @@ export class Influences {
     for (const name of header ? names : []) {
       const own = this.settersOf(name).filter((one) => one.header === header && one !== line && one.declares.has(name));
       for (const setter of own) yield [setter, WEIGHTS.local, `sets ${spelled(name, setter)}`];
-      if (own.length > 0) continue;
+      if (own.length > 0 || isLocal(name, line)) continue;
       const isParameter = header?.defines && header !== line && header.names.has(name);
       for (const caller of isParameter ? this.callersOf(plainName(header.defines as string)).filter(step.ran) : [])
         yield [caller, WEIGHTS.argument, `passes ${spelled(name, line)}`];

@@ -1,5 +1,6 @@
 import { isSameStep, rootsOf } from "../check/faults.js";
 import { repeatTrial } from "../check/laws/laws.js";
+import { agreeingCalls } from "../check/library-calls.js";
 import type { FirstPlace, HiddenDifference, Inside, Note, NoteDifference, Suspect } from "../model/evidence.js";
 import { type Finding, isOpen } from "../model/finding.js";
 import type { Draft, Fault } from "../model/report.js";
@@ -115,11 +116,14 @@ export class Inspector {
   }
 
   get #passing(): Scenario[] {
-    const passed = this.#report.scenarios.filter(
-      ({ engine, status }) => engine === this.#engine.name && status === "pass",
-    );
-    const ids = new Set(passed.map(({ id }) => id));
-    return this.#session.suite.scenarios.filter(({ id }) => ids.has(id));
+    const own = this.#report.scenarios.filter(({ engine }) => engine === this.#engine.name);
+    const results = new Map(own.map((result) => [result.id, result]));
+    return this.#session.suite.scenarios.flatMap((scenario) => {
+      const result = results.get(scenario.id);
+      if (result?.status === "pass") return scenario;
+      const calls = result?.status === "fail" && scenario.isOfCalls && agreeingCalls(scenario, result);
+      return calls && calls.commands.length > 0 ? calls : [];
+    });
   }
 
   #stretchOf(root: Finding): Stretch | undefined {
@@ -156,8 +160,9 @@ export class Inspector {
       (one) => one.differences ?? [],
     );
     const refusals = together.find((one) => one.refusals)?.refusals;
+    const log = root.log ?? together.find((one) => one.log)?.log;
     const hidden = saves.lack === undefined ? { found: undefined } : saves;
-    const ending = { stack: placesInLog(this.#engine.pool.spec, root.log ?? ""), hasDied: root.kind === "crash" };
+    const ending = { stack: placesInLog(this.#engine.pool.spec, log ?? ""), hasDied: root.kind === "crash" };
     return [{ stretch: seen, seen, hidden, ending, symptoms: { differences, refusals, op: root.op } }];
   }
 
@@ -261,7 +266,12 @@ export class Inspector {
     const noted = note.found?.actual?.at?.flatMap((at) => placeOfNote(engine.pool.spec, at) ?? []);
     const steps = (counted?.steps ?? []).map(({ counts, shown, traced: stack }, i) => ({
       counts,
-      symptoms: { ...(examples[i] as Example).symptoms, shown, traced: stack, noted: i === 0 ? noted : undefined },
+      symptoms: {
+        ...(examples[i] as Example).symptoms,
+        shown,
+        traced: i === 0 && stack?.length === 0 ? traced : stack,
+        noted: i === 0 ? noted : undefined,
+      },
     }));
     // After a crash or an error, all that the step had left to do is missing.
     const isWhole = traced.length === 0 && first.kind !== "crash";
@@ -270,8 +280,8 @@ export class Inspector {
       ? await this.#suspects(counted, steps, values.found)
       : await inStack(traced, new Places(suite, engine));
     const unpaired = values.found?.hasPairs
-      ? "no site that has a trusted partner differs from it. The suspects are by counts."
-      : "no two sites could be paired. The suspects are by counts.";
+      ? "no site that has a trusted partner differs from it."
+      : "no two sites could be paired.";
     const value = values.found?.value;
     const untraced = values.found?.step.sides.flatMap(({ traced: { untraced: paths, plain } }) =>
       paths.map((path) => new Places(suite, plain).file(path)),

@@ -25,17 +25,21 @@ interface Handling {
   anyWrite?: Site[];
 }
 
-function handlingIn(segment: Segment, names: readonly string[], sites: readonly Site[]): Handling {
+/** `name` is plain, so `_map` and `map` are told apart by their spelling, where a site has that. */
+function handlingIn(segment: Segment, sites: readonly Site[], [name, spelling] = ["", ""]): Handling {
   const handling: Handling = { step: segment.step as Step };
-  const has = (some: string[]): boolean => some.some((name) => names.includes(name));
+  const reads = (site: Site | undefined): boolean =>
+    site?.reads.includes(name) === true && (site.holders[name] ?? spelling) === spelling;
+  const sets = (site: Site): boolean =>
+    site.sets.includes(name) && (site.name.match(/[\w$#]+/g)?.includes(spelling) ?? true);
   for (const events = new Events(segment, sites); events.next(); ) {
     const { kind, site, frame } = events;
     if (kind === "enter" && site.function) handling.entry ??= site;
-    if (kind === "enter" && has(frame?.from.reads ?? [])) handling.use = stackOf(events.moment).slice(1);
+    if (kind === "enter" && reads(frame?.from)) handling.use = stackOf(events.moment).slice(1);
     if (kind !== "value") continue;
     if (site.sets.some((name) => name[0] === ".")) handling.anyWrite = stackOf(events.moment);
-    if (!site.isLocal && has(site.sets)) handling.write = stackOf(events.moment);
-    else if (has(site.reads)) handling.use = stackOf(events.moment);
+    if (!site.isLocal && sets(site)) handling.write = stackOf(events.moment);
+    else if (reads(site)) handling.use = stackOf(events.moment);
   }
   return handling;
 }
@@ -98,7 +102,7 @@ export function leftBehind(
     step.kind !== "look" || law === "checkpoint-pure" || law === "stream-drain";
   const tried = stateOf(origin, own.site, sites).map(([name, state]) => ({
     state,
-    steps: asides.map((one) => handlingIn(one, [name], sites)).filter(isOfLaw),
+    steps: asides.map((one) => handlingIn(one, sites, [name, state])).filter(isOfLaw),
   }));
   const isLoaded = asides.some(({ step }) => step?.kind === "restore") && law !== "new-game";
   const inSaves = ({ steps }: (typeof tried)[number]): boolean =>
@@ -136,7 +140,7 @@ export function leftBehind(
   const start = earlier
     .concat(where)
     .findLast(({ step }) => step?.kind === "request" && step.at.move === 0 && !isAside(step));
-  const entry = start && handlingIn(start, [], sites).entry;
+  const entry = start && handlingIn(start, sites).entry;
   const reader = {
     ...own,
     why: `${origin.actual.site.sets.length > 0 || own.site.kind !== "read" ? "next used" : "next read"} ${state}, and ${own.why}`,

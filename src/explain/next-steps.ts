@@ -16,7 +16,7 @@ export function withNextSteps(session: Session, report: Draft): Finding[] {
     const both =
       against === undefined ? [session.suite.config.reference ?? engine, engine] : [against, ...engines.slice(0, 1)];
     const step = [...(command === undefined ? [] : ["--command", String(command)]), "--tick", String(tick ?? at.tick)];
-    const inside = value && !value.source ? suspects?.[0]?.function : undefined;
+    const inside = (value ?? suspects?.[0]?.beside) && !value?.source ? suspects?.[0]?.function : undefined;
     const { scenarios = [], rule = [] } = session.options;
     const asBefore = [...[rule].flat().flatMap((id) => ["--rule", id]), "--fault", String(position + 1)];
     if (!suspects && !lacked)

@@ -225,7 +225,11 @@ export async function explainTwoPlays(
       : named === "file" || named === "environment";
   const source = isSource ? named : undefined;
   const reads = source && source === sourceOf(origin) ? `${READS[source]}, and ` : "";
-  const own = { site: siteToBlame(origin), why: `${reads}has the first value that differs` };
+  const how =
+    origin.actual.value === undefined
+      ? "is where the plays first go different ways"
+      : "has the first value that differs";
+  const own = { site: siteToBlame(origin), why: reads + how };
   const behind = leftBehind(
     origin,
     own,
@@ -236,7 +240,8 @@ export async function explainTwoPlays(
   );
   const suspects = new Map<string, Suspect>();
   const callers = stackOf(origin.actual)
-    .slice(1, 3)
+    .filter((site, depth) => depth > 0 && site !== own.site)
+    .slice(0, 2)
     .map((site) => ({ site, why: "led to the first value that differs" }));
   const unseen =
     plays.law === "repeatable" && !sourceOf(origin)

@@ -12,6 +12,7 @@ import { clip } from "../model/words.js";
 import type { LiveEngine } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
 import type { Session } from "../play/session.js";
+import { CannotStart } from "../rpc/engine-client.js";
 
 /** How one commit's engine did on today's scenarios and lock. */
 export interface Judged {
@@ -22,7 +23,7 @@ export interface Judged {
   tally: Tally;
 }
 
-export type Tried = Judged | { commit: string; skipped: string };
+export type Tried = Judged | { commit: string; skipped: string; output?: string };
 
 /** Whether a commit is on the later side of what is looked for, or why that cannot be told. */
 type Question = (judged: Judged) => boolean | string;
@@ -110,7 +111,7 @@ export class Bisector {
       return { commit, engine, failing, findings, tally: sumOf(verdicts.map(({ tally }) => tally)) };
     } catch (error) {
       if (error instanceof HarnessError && !this.#session.playing.signal.aborted)
-        return { commit, skipped: error.message };
+        return { commit, skipped: error.message, output: error instanceof CannotStart ? error.output : undefined };
       throw error;
     } finally {
       await this.#session.closeEngines();
@@ -123,7 +124,8 @@ export class Bisector {
     if (known) return known;
     const tried = await this.#play(commit, scenarios, isEnd);
     const verdict = "skipped" in tried ? "skip" : tried.failing.length > 0 ? "bad " : "good";
-    const why = "skipped" in tried ? `  (${tried.skipped.split("\n")[0]})` : "";
+    const said = "skipped" in tried ? (/^.*\berror\b.*/im.exec(tried.output ?? "")?.[0].trim() ?? "") : "";
+    const why = "skipped" in tried ? `  (${`${tried.skipped.split("\n")[0]} ${clip(said, 120)}`.trim()})` : "";
     this.#session.progress({
       kind: "note",
       text: `${verdict}  ${commit.slice(0, 10)} ${this.subjectOf(commit)}${why}`,

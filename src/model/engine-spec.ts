@@ -18,6 +18,8 @@ export interface Revision {
   /** Where the checkout and its suite lie. */
   tree: string;
   suite: string;
+  /** Whether it is still there when the command has ended. */
+  isKept: boolean;
 }
 
 /** How to start an engine. */

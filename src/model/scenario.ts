@@ -56,6 +56,8 @@ export interface Script {
   outcomes?: "locked";
   /** The features that an engine must have to play it. */
   requires?: string[];
+  /** In a suite of functions: each command is a call that stands by itself, with a checkpoint of its own. */
+  isOfCalls?: boolean;
 }
 
 export interface Scenario extends Script {

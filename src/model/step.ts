@@ -22,6 +22,8 @@ export interface RequestStep {
   wanted: Wanted;
   /** A command's outcome then goes on the stream `$outcomes`, and a start opens that stream. */
   locked?: true;
+  /** The play goes on though the engine answers it with an error, as for a function that is not ported yet. */
+  standsAlone?: boolean;
 }
 
 export type LookStep = {

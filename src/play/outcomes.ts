@@ -2,6 +2,9 @@ import type { Observation, Outcome } from "../model/observation.js";
 import type { RequestStep, Step, Wanted } from "../model/step.js";
 import { clip } from "../model/words.js";
 
+/** The reason with which a function that throws is refused. */
+export const THREW = "threw";
+
 /** What a step asked of the engine, for a message. */
 export function requestName(step: Step): string {
   if (step.kind === "request") return step.method === "command" ? `the command "${step.params.op}"` : step.method;

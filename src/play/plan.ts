@@ -27,7 +27,7 @@ const untilNext = (done: number, every: number | undefined): number =>
   every ? every - (done % every) : Number.POSITIVE_INFINITY;
 
 /** The steps of a scenario. Ticks go in batches that end only where a checkpoint is due. */
-export function* planOf({ start, commands, checkpointEvery, outcomes }: Script): Generator<Step> {
+export function* planOf({ start, commands, checkpointEvery, outcomes, isOfCalls }: Script): Generator<Step> {
   let at = START;
   const locked = outcomes === "locked" || undefined;
   yield startStep(start, at, locked);
@@ -65,6 +65,7 @@ export function* planOf({ start, commands, checkpointEvery, outcomes }: Script):
         params: { op, args },
         wanted: refusal ?? (locked ? "ignored" : "accepted"),
         locked,
+        standsAlone: isOfCalls,
       };
       if (checkpointEvery === "command") turnEnd = checkpoint(`#${++turns}`, at);
     } else if (command.refusal) yield tickStep(command, command.times, at);

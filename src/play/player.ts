@@ -8,7 +8,7 @@ import type { Plan, Step } from "../model/step.js";
 import { EngineClient } from "../rpc/engine-client.js";
 import { EngineFault } from "../rpc/engine-fault.js";
 import { collectGarbageIfHuge } from "../suite/collect-garbage.js";
-import { observeOutcome, outcomeText, requestName } from "./outcomes.js";
+import { observeOutcome, outcomeText, requestName, THREW } from "./outcomes.js";
 import { Pipeline } from "./pipeline.js";
 import { Viewer, type ViewOptions } from "./viewer.js";
 
@@ -30,7 +30,7 @@ function faultFailure(fault: EngineFault, step: Step, request = requestName(step
     kind: "failure",
     finding,
     at: step.at,
-    fatal: true,
+    fatal: !(step.kind === "request" && step.standsAlone && code !== undefined && request !== "initialize"),
     message,
     error: fault.message,
     answered: code !== undefined,
@@ -123,11 +123,12 @@ export async function* play(pool: EnginePool, plan: Plan, options: PlayOptions):
             yield observation;
             continue;
           }
-          if (options.mustExit && observation.answered) {
+          const hasThrown = observation.refusals?.given === THREW;
+          if (options.mustExit && (observation.answered || hasThrown)) {
             await options.beforeStep?.();
             await client.connection.close(pool.spec.exitGraceMs);
           }
-          if (reply instanceof EngineFault) observation.log = await client.connection.lastWords();
+          if (reply instanceof EngineFault || hasThrown) observation.log = await client.connection.lastWords();
           yield observation;
           return;
         }

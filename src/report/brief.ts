@@ -35,6 +35,7 @@ function briefFault({ texts, others, next }: Story, leftOut: string[]): object {
   const lacked = lackedLines(root);
   return {
     ...{ scenario, engine, kind, check, message: clip(message, 2 * MAX_LENGTH), source, label, tick, command, op },
+    sent: root.sent,
     scenarios: others.length + 1,
     differences: differences.slice(0, MAX_FIELDS).map(shortDifference),
     cause: cause ?? undefined,
@@ -53,7 +54,7 @@ function briefFault({ texts, others, next }: Story, leftOut: string[]): object {
       },
     })),
     fix,
-    log: log
+    log: (log ?? together.find((one) => one.log)?.log)
       ?.split("\n")
       .slice(-MAX_LINES)
       .map((line) => clip(line, MAX_LENGTH)),

@@ -74,7 +74,7 @@ function valueTexts({ name, how, source, pinned, state, paired, ...sides }: Valu
   const text = (how ? headings[how] : `the first that differs is ${name}`) + among;
   const proof =
     pinned &&
-    `. With ${pinned.length > 1 ? pinned.map((one) => SOURCE_NAMES[one]).join(" and ") : "it"} pinned, the plays agree`;
+    `. With ${pinned.length > 1 ? pinned.map((one) => SOURCE_NAMES[one]).join(" and ") : "it"} pinned, the plays agree up to here`;
   return [
     { name: "value", text, lines: [side("expected"), side("actual")] },
     ...(state ? [{ name: "state", text: state, lines: [] }] : []),

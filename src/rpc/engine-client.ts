@@ -65,7 +65,7 @@ export class CannotStart extends HarnessError {
 export function cannotStart(spec: EngineSpec, reason: string, log = ""): HarnessError {
   const output = log && `\nIts last output:\n${log.split("\n").slice(-40).join("\n").replace(/^/gm, "  | ")}`;
   const checkout = spec.revision
-    ? `\nA revision has only what git tracks, so its "build" must make all else. It is in ${spec.cwd}.`
+    ? `\nA revision has only what git tracks, so its "build" must make all else, or --with take it from the work tree.${spec.revision.isKept ? ` It is in ${spec.cwd}.` : ""}`
     : "";
   return Object.assign(new CannotStart(`The engine "${spec.name}" cannot be started: ${reason}${output}${checkout}`), {
     output: log,

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import type { Baseline } from "../check/laws/baseline.js";
+import { type Baseline, playBaseline } from "../check/laws/baseline.js";
 import {
   LAWS,
   loadTrials,
@@ -49,7 +49,7 @@ type Result = Failed | "declined" | undefined;
 /** Tries each determinism law on every scenario, up to the law's first failure or its share of `--time`. */
 export class LawChecker {
   readonly #session: Session;
-  readonly #baselines: readonly Baseline[];
+  #baselines: readonly Baseline[];
   readonly #list: Checklist;
   readonly #budget: Budget;
   #subject: Subject;
@@ -249,6 +249,15 @@ export class LawChecker {
       );
   }
 
+  /** What leaks may also have decided which commands were refused. */
+  async #goOnInFreshProcesses(): Promise<void> {
+    const engine = withOptions(this.#subject.engine, { fresh: true });
+    this.#subject = { ...this.#subject, engine };
+    this.#baselines = await inParallel(this.#baselines, this.#jobs, async (baseline) =>
+      baseline.refusals.length > 0 ? playBaseline(baseline.scenario, engine, this.#session.viewing) : baseline,
+    );
+  }
+
   /** `reloadBreach` is a `reload` of the scenarios' own that has failed. */
   async checkAll(reloadBreach: Breach | undefined, first: FirstPlay | undefined): Promise<void> {
     const list = this.#list;
@@ -257,8 +266,7 @@ export class LawChecker {
       if (law.id === "repeatable" && first && !list.status(law.id)) await this.#checkFirstPlay(first);
       // Every later law would fail for the same reason.
       if (list.hasFailed("repeatable")) return;
-      if (law.id === "new-game" && list.hasFailed("new-game"))
-        this.#subject = { ...this.#subject, engine: withOptions(this.#subject.engine, { fresh: true }) };
+      if (law.id === "new-game" && list.hasFailed("new-game")) await this.#goOnInFreshProcesses();
     }
     list.pass("repeatable");
     if (list.hasFailed("checkpoint-pure")) list.skipLike("stream-drain", "checkpoint-pure");

@@ -62,7 +62,7 @@ export async function testEngine(
   );
   const broken: BrokenLaw[] = [];
   // The laws compare outcomes themselves, and some of them leave commands out.
-  const played = scenarios.map((scenario) => ({ ...scenario, outcomes: undefined }));
+  const played = scenarios.map((scenario) => ({ ...scenario, outcomes: undefined, isOfCalls: undefined }));
   const opening = played.find(({ requires, start }) => requires.length === 0 && !start.refusal);
   const first = opening && (await playFirst(engine, opening, session.suite.folder.root));
   const baselines = await playBaselines(session, engine, played, numbers, list);

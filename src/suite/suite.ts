@@ -32,12 +32,10 @@ export async function readSuite(typed: string | undefined): Promise<Suite> {
   const folder = new SuiteFolder(typed);
   const config = keepingTextAsPinned(readConfig(folder), folder.root);
   const schema = await readEngineSchema(folder, config.schemaFile);
-  const scenarios = await readScenarios(
-    folder,
-    schema,
-    config.hashedRules,
-    [...config.engines.values()].some((entry) => entry.functions),
-  );
+  const isOfFunctions = [...config.engines.values()].some((entry) => entry.functions);
+  const scenarios = await readScenarios(folder, schema, config.hashedRules, isOfFunctions);
+  for (const one of isOfFunctions ? scenarios : [])
+    one.isOfCalls = one.checkpointEvery === "command" && one.commands.every(({ kind }) => kind === "engine");
   const ruleBook = readRuleBook(folder, config.rulesFile, scenarios);
   return { folder, config, schema, scenarios, ruleBook, known: readKnown(folder) };
 }

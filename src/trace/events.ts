@@ -98,12 +98,7 @@ export class Events {
   /** The latest event, to be kept. */
   get moment(): Moment {
     const { site, kind, value, frame, isOnOtherThread } = this;
-    return {
-      site,
-      value: kind === "value" ? shownValue(value) : undefined,
-      frame: kind === "enter" ? frame?.caller : frame,
-      isOnOtherThread,
-    };
+    return { site, value: kind === "value" ? shownValue(value) : undefined, frame, isOnOtherThread };
   }
 }
 

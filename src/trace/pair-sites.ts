@@ -88,14 +88,18 @@ function seriesOf(table: ValueTable, failing: number): Series[] {
 }
 
 /** What a site is called in any language: its variable, or else the names that it works with. */
-function nameOf({ kind, sets, reads, calls, isOfClosure, function: inside = "" }: Site): string {
+function nameOf({ kind, sets, reads, calls, isOfClosure }: Site, inside: string): string {
   const words = (names: string[]): string => [...new Set(names.map((name) => name.replace(".", "")))].sort().join();
-  if (kind === "result") return `${isOfClosure ? "closure" : "result"} ${plainName(inside)}`;
+  if (kind === "result") return `${isOfClosure ? "closure" : "result"} ${inside}`;
   if (kind === "test") return `test ${words(reads.filter((name) => !calls.includes(name) && name !== ".length"))}`;
   return kind === "read" ? `read ${words(reads)}` : `${kind === "assignment" ? "set" : kind} ${words(sets)}`;
 }
 
-const isInLikeFunction = (a: Site, b: Site): boolean => plainName(a.function ?? "") === plainName(b.function ?? "");
+/** A function's name in any language. One with no namespaces gives it a prefix, as in `cal_leapdays`. */
+function withoutPrefix(name: string, wanted: ReadonlySet<string>): string {
+  const bare = plainName(name.replace(/^[^_]+_/, ""));
+  return wanted.has(bare) ? bare : plainName(name);
+}
 
 interface Pair {
   expected: Series;
@@ -128,6 +132,7 @@ class Pairer {
   readonly #tables: [ValueTable, ValueTable];
   readonly #series: [Series[], Series[]];
   readonly #names = new Map<Site, string>();
+  readonly #functions = new Map<Site, string>();
   /** For a name in a function, the sites that have it, in the order of their first values. */
   readonly #namesakes: Map<string, Series[]>[];
   readonly #candidates: Map<string, Series[]>;
@@ -135,13 +140,27 @@ class Pairer {
   constructor(tables: [ValueTable, ValueTable], failing: number) {
     this.#tables = tables;
     this.#series = [seriesOf(tables[0], failing), seriesOf(tables[1], failing)];
-    for (const { site } of this.#series.flat()) this.#names.set(site, nameOf(site));
+    const [theirs, ours] = this.#series.map((all) => new Set(all.map(({ site }) => plainName(site.function ?? ""))));
+    const unmatched = new Set([...(theirs ?? [])].filter((name) => !ours?.has(name)));
+    for (const [side, all] of this.#series.entries())
+      for (const { site } of all) {
+        const name =
+          side === 0 || theirs?.has(plainName(site.function ?? ""))
+            ? plainName(site.function ?? "")
+            : withoutPrefix(site.function ?? "", unmatched);
+        this.#functions.set(site, name);
+        this.#names.set(site, nameOf(site, name));
+      }
     this.#namesakes = this.#series.map((all) => indexBy(all, (one) => [this.#fullName(one)]));
     this.#candidates = indexBy(this.#series[0], (one) => this.#keysOf(one, tables[0]));
   }
 
   #fullName({ site }: Series): string {
-    return `${plainName(site.function ?? "")} ${this.#names.get(site)}`;
+    return `${this.#functions.get(site)} ${this.#names.get(site)}`;
+  }
+
+  isInLikeFunction(a: Site, b: Site): boolean {
+    return this.#functions.get(a) === this.#functions.get(b);
   }
 
   #keysOf({ site, before, times, history }: Series, { hash }: ValueTable): string[] {
@@ -165,7 +184,7 @@ class Pairer {
       alike,
       isWhole,
       isSteady: expected.history === actual.history,
-      named: Number(isNamed) + Number(isNamed && isInLikeFunction(expected.site, actual.site)),
+      named: Number(isNamed) + Number(isNamed && this.isInLikeFunction(expected.site, actual.site)),
     };
   }
 
@@ -195,7 +214,7 @@ class Pairer {
     return this.#series[1].flatMap((actual) => {
       const candidates = this.#keysOf(actual, this.#tables[1]).flatMap((key) => {
         const all = this.#candidates.get(key) ?? [];
-        return all.length <= MAX_CANDIDATES ? all : all.filter(({ site }) => isInLikeFunction(site, actual.site));
+        return all.length <= MAX_CANDIDATES ? all : all.filter(({ site }) => this.isInLikeFunction(site, actual.site));
       });
       const pairs = [...new Set(candidates)]
         .map((expected) => this.#pair(expected, actual))
@@ -324,7 +343,7 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
         ? byReference
         : Math.min(actual, Math.max(byReference, (pair.actual.times[index - 1] ?? 0) + 0.5));
     const isOneSided = expected === undefined || actual === undefined;
-    const isAkin = pair.named > 0 || isInLikeFunction(pair.expected.site, pair.actual.site);
+    const isAkin = pair.named > 0 || pairer.isInLikeFunction(pair.expected.site, pair.actual.site);
     const bits = pair.actual.bits + bitsIn(b, pair.actual.times, pair.alike) / 2;
     const byValues = bits / (bits + 2 * ENOUGH_BITS);
     const trust =

@@ -43,6 +43,13 @@ export function inOneSpelling(value: string): string {
   return value.replace(/\d[\d.]*(e[-+]?\d+)?/g, (number) => String(Number(number)));
 }
 
+/** A condition only has to go the same way, whatever stands for that. An empty collection holds in JavaScript alone. */
+function truthOf({ value, site }: Events): string {
+  if (value === "?" || value === "unordered") return value;
+  const isEmpty = value === "[]" || value === "{}";
+  return String(isEmpty ? !site.path.endsWith(".py") : !/^(false|-?0|""|null|undefined|NaN)$/.test(value));
+}
+
 function hashOf(text: string): number {
   let hash = 0x811c9dc5;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
@@ -88,7 +95,10 @@ export function readTable(segments: readonly Segment[], sites: readonly Site[]):
         open.push(chainOf(open.at(-1) as number, events.frame as Frame));
         entered.set(events.site.id, (entered.get(events.site.id) ?? 0) + 1);
       } else {
-        const [time, value] = [table.length++, inOneSpelling(events.value)];
+        const [time, value] = [
+          table.length++,
+          events.site.kind === "test" ? truthOf(events) : inOneSpelling(events.value),
+        ];
         const type = typeOf(value);
         site[time] = events.site.id;
         chain[time] = open.at(-1) as number;

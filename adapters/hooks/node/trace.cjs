@@ -45,6 +45,7 @@ const listed = (items, size) => (size > items.length ? [...items, `+${size - ite
 /** @type {(value: object, items: number) => string} */
 function lookInto(value, items) {
   if (types.isProxy(value) || large.has(value)) return "?";
+  if (types.isDate(value)) return String(Date.prototype.getTime.call(value));
   const shown = [];
   if (Array.isArray(value) || types.isTypedArray(value)) {
     for (let i = 0; i < Math.min(items, value.length); i++) shown.push(look(value[i], 0));

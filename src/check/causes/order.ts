@@ -7,7 +7,7 @@ function reordered(expected: Json | undefined, actual: Json | undefined): string
   if (!Array.isArray(expected) || !Array.isArray(actual) || expected.length !== actual.length) return undefined;
   const items = (array: Json[]): string[] => array.map(canonicalJson).sort();
   // In a grid of flags or of a few tile kinds, any move leaves the same items.
-  const distinct = new Set(items(expected)).size * 2 > expected.length;
+  const distinct = new Set(items(expected)).size * 2 > expected.length + 1;
   if (!distinct || equalJson(expected, actual) || !equalJson(items(expected), items(actual))) return undefined;
   return `the same ${expected.length} items in another order`;
 }

@@ -3,6 +3,7 @@ import type { Failure } from "../../model/observation.js";
 import type { Scenario } from "../../model/scenario.js";
 import type { Plan } from "../../model/step.js";
 import type { Engine } from "../../play/engine.js";
+import { THREW } from "../../play/outcomes.js";
 import { planOf } from "../../play/plan.js";
 import { flatMapSteps } from "../../play/plan-edits.js";
 import { playAlone } from "../../play/play-alone.js";
@@ -44,7 +45,7 @@ export async function playBaseline(
   const baseline: Baseline = { scenario, failures: [], refusals: [], moves: 0, digests: new Map(), streamed: false };
   const { failures } = await playAlone(engine, lawPlan(scenario), (seen) => {
     // A function that throws leaves an event, and that is the contract.
-    if (seen.kind === "outcome" && !seen.outcome.ok && seen.outcome.reason !== "threw" && seen.at.command >= 0)
+    if (seen.kind === "outcome" && !seen.outcome.ok && seen.outcome.reason !== THREW && seen.at.command >= 0)
       baseline.refusals.push(seen.at.move);
     if (seen.kind !== "checkpoint") return;
     baseline.moves = seen.at.move;

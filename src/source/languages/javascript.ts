@@ -56,10 +56,11 @@ const tracing: Tracing = {
  (for_statement initializer: (_ . (variable_declarator name: (identifier) @into)) body: (statement_block) @round)]
 (for_statement increment: (update_expression) @untraced body: (statement_block))
 [(if_statement condition: (_ (expression) @test)) (while_statement condition: (_ (expression) @test))
- (switch_statement value: (_ (expression) @test)) (ternary_expression condition: (_) @test)
+ (ternary_expression condition: (_) @test)
  (for_statement condition: (binary_expression) @test)]
 [(return_statement (expression) @result) (arrow_function body: (expression) @result)]
-[(binary_expression [(member_expression) (subscript_expression)] @read) (arguments (member_expression) @read)]
+[(binary_expression [(member_expression) (subscript_expression)] @read) (arguments (member_expression) @read)
+ (switch_statement value: (_ (expression) @read))]
 [(statement_block (statement) @calling) (program (expression_statement) @calling) (switch_case body: (_) @calling)]
 [(import_statement) (decorator)] @untraced`,
   plain: /^[\w$]+$/,

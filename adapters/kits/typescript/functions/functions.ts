@@ -36,7 +36,8 @@ export function functionsEngine(table: object, Refusal: new (reason: string) => 
       } catch (error) {
         if (error instanceof NoForm) throw error;
         const message = isObject(error) && "message" in error ? String(error.message) : textOf(error);
-        console.error(`${op} threw ${typeName(error)}: ${message}`);
+        const frames = error instanceof Error ? (String(error.stack).match(/\n\s+at .*/g) ?? []) : [];
+        console.error(`${op} threw ${typeName(error)}: ${message}${frames.join("")}`);
         event.threw = { presence: true, type: typeName(error), message }[settings.errors ?? "presence"];
       }
       const after = given();
