@@ -108,6 +108,6 @@ test("a game that waits for the clock between frames does not repeat itself", as
 
 test("a command that only a leak has refused is not held to refusal-pure", async () => {
   const once = `command(p) { return p.args.n === 2 && hidden++ > 0 ? { ok: false, reason: "used" } : sound.command(p); }`;
-  const { findings } = await selftest(once);
+  const { findings } = await selftest(`${once}, load(p) { hidden = 0; return sound.load(p); }`);
   expect(findings.map(({ check }) => check)).toEqual(["new-game"]);
 });

@@ -81,7 +81,9 @@ class Instrumenter {
     }
     if (isLeftOut(line, kind)) return undefined;
     const words = read.flatMap((one) => this.#outline.wordsIn(one)).slice(0, 40);
-    const code = read.map(({ text }) => text.slice(0, 500)).join(" ");
+    // What an `if` declares before its condition has no site of its own.
+    const declared = kind === "test" ? node.parent?.childForFieldName("initializer") : undefined;
+    const code = [...read, declared].map((one) => one?.text.slice(0, 500)).join(" ");
     frame?.push(sites.length);
     return (
       sites.push({
