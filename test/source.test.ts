@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { linesOf } from "./support/sources.js";
+import { instrument, type Site } from "../src/source/instrument.js";
+import { go } from "../src/source/languages/go.js";
+import { linesOf, reader } from "./support/sources.js";
 
 /** The function of the line that has `HERE`. */
 const functionAt = (path: string, text: string) =>
@@ -44,3 +46,19 @@ test.for([
 ] as const)("in %s, `%s` sets one name", ([path, text]) =>
   expect(linesOf(text, path).flatMap((line) => [...line.sets])).toEqual(["rent"]),
 );
+
+function tracedGo(body: string) {
+  const [text, sites] = [`package a\nfunc step(g *Game) {\n${body}\n}`, [] as Site[]];
+  const job = { path: "a.go", sites, isLeftOut: () => false };
+  return { sites, ...reader.read(go, text, (syntax) => instrument(syntax, go, text, job)) };
+}
+
+test("a trace keeps a label on its loop", () => {
+  const { text } = tracedGo("outer:\nfor _, unit := range g.units {\nif unit.hp < 0 { continue outer }\n}");
+  expect(text).toMatch(/g\.units.*outer:\nfor /);
+});
+
+test("a condition has the source of what its `if` declares", () => {
+  const { sites } = tracedGo('if mode := os.Getenv("MODE"); mode != "" {\ng.hard = true\n}');
+  expect(sites.find(({ kind }) => kind === "test")?.noise).toBe("environment");
+});

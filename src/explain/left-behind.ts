@@ -37,7 +37,8 @@ function handlingIn(segment: Segment, sites: readonly Site[], [name, spelling] =
     if (kind === "enter" && site.function) handling.entry ??= site;
     if (kind === "enter" && reads(frame?.from)) handling.use = stackOf(events.moment).slice(1);
     if (kind !== "value") continue;
-    if (site.sets.some((name) => name[0] === ".")) handling.anyWrite = stackOf(events.moment);
+    // A key of a new object has no owner before it.
+    if (site.sets.some((name) => name[0] === ".") && /\W/.test(site.name)) handling.anyWrite = stackOf(events.moment);
     if (!site.isLocal && sets(site)) handling.write = stackOf(events.moment);
     else if (reads(site)) handling.use = stackOf(events.moment);
   }
@@ -51,12 +52,13 @@ function doing({ step }: Handling, law: CheckId): string {
   return law === "refusal-pure" ? "in the refused command" : law === "rewind" ? "after the save" : "in an earlier game";
 }
 
-/** Where two objects were seen with the same keys: the first whose value differs. */
+/** Where two objects were seen to differ in one member alone: its key. With more, they may be two objects. */
 function differingKey({ expected, actual }: Origin): string | undefined {
   const [a = [], b = []] = [expected, actual].map(({ value = "" }) =>
     value[0] === "{" ? [...value.matchAll(/"(\w+)":([^,}]*)/g)] : [],
   );
-  return a.every(([, key], i) => key === b[i]?.[1]) ? a.find(([field], i) => field !== b[i]?.[0])?.[1] : undefined;
+  const [first, second] = a.filter(([field], i) => field !== b[i]?.[0]);
+  return !second && a.every(([, key], i) => key === b[i]?.[1]) ? first?.[1] : undefined;
 }
 
 /** The names that a site may have its value from and that outlive a call, the likeliest first, each with its spelling. */
@@ -70,10 +72,13 @@ function stateOf(origin: Origin, site: Site, sites: readonly Site[]): [name: str
         one.path === site.path &&
         one.sets.includes(name),
     );
+  // A library, a constant or a variable of a pattern is never set so.
+  const isSet = (name: string): boolean =>
+    sites.some((one) => one.sets.includes(name) && !(one.isLocal && one.function));
   const key = differingKey(origin);
   // The last name of a field's path is the field, and those before it only hold it.
   const held = Object.entries(site.holders)
-    .filter(([name]) => !isLocal(name) && name !== ".length")
+    .filter(([name]) => !isLocal(name) && name !== ".length" && isSet(name))
     .reverse();
   return key ? [[`.${plainName(key)}`, key]] : held.slice(0, 4);
 }
@@ -107,10 +112,10 @@ export function leftBehind(
   const isLoaded = asides.some(({ step }) => step?.kind === "restore") && law !== "new-game";
   const inSaves = ({ steps }: (typeof tried)[number]): boolean =>
     steps.some(({ step, write, use }) => step.kind === "save" && (write ?? use));
-  const best =
-    (isLoaded ? tried.find((one) => !inSaves(one)) : tried.find(({ steps }) => steps.some(({ write }) => write))) ??
-    tried[0];
-  if (!best) return { suspects: [own] };
+  const best = (isLoaded
+    ? tried.find((one) => !inSaves(one))
+    : tried.find(({ steps }) => steps.some(({ write }) => write))) ??
+    tried[0] ?? { state: undefined, steps: asides.map((one) => handlingIn(one, sites)).filter(isOfLaw) };
   const { state } = best;
   const last = best.steps.findLast(({ write }) => write) ?? best.steps.findLast(({ use }) => use);
   const stack = last?.write ?? last?.use ?? [];
@@ -131,7 +136,7 @@ export function leftBehind(
             site,
             why:
               site === handling?.entry
-                ? `is the ${what}, and no line that ran in it names ${state}`
+                ? `is the ${what}${state ? `, and no line that ran in it names ${state}` : ""}`
                 : `has ${state} in the ${what}`,
           },
         ]
@@ -141,10 +146,8 @@ export function leftBehind(
     .concat(where)
     .findLast(({ step }) => step?.kind === "request" && step.at.move === 0 && !isAside(step));
   const entry = start && handlingIn(start, sites).entry;
-  const reader = {
-    ...own,
-    why: `${origin.actual.site.sets.length > 0 || own.site.kind !== "read" ? "next used" : "next read"} ${state}, and ${own.why}`,
-  };
+  const verb = origin.actual.site.sets.length > 0 || own.site.kind !== "read" ? "used" : "read";
+  const reader = state ? { ...own, why: `next ${verb} ${state}, and ${own.why}` } : own;
   if (law === "new-game")
     return {
       state,

@@ -188,7 +188,9 @@ class Instrumenter {
   #read(node: Node): void {
     if (this.#wrap("read", "read", node) || !this.#tracing.plain.test(node.text)) return;
     let statement = node;
-    while (statement.parent && !this.#outline.is("block", statement.parent.id)) statement = statement.parent;
+    // Nothing may come between a label and its loop.
+    const isBlock = ({ id, type }: Node): boolean => this.#outline.is("block", id) && type !== "labeled_statement";
+    while (statement.parent && !isBlock(statement.parent)) statement = statement.parent;
     let owner: Node | null = statement;
     while (owner && !this.frames.has(owner.id)) owner = owner.parent;
     const earlier = owner ? this.#outline.wordsIn(owner).filter(({ start }) => start < statement.startIndex) : [];
