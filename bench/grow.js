@@ -1,5 +1,5 @@
-// What `fuzz --grow` reaches from one idle scenario. Give the seconds, and any of: tower, chess.js, chessops, and NAME/blind.
-import { spawnSync } from "node:child_process";
+// What `fuzz --grow` reaches from one idle scenario. Give the seconds, and any of: tower, chess.js, markdown-it, and NAME/blind.
+import { execSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -7,15 +7,10 @@ import { buildSync } from "esbuild";
 import { MACHINE } from "./measure.js";
 
 const BLIND = resolve("dist/blind-grow.js");
-const MUTANT_SECONDS = "20";
+const MUTANT_SECONDS = "40";
 
-/** @param {string} name @param {string} adapter @param {string} root */
-const chess = (name, adapter, root) => ({
-  from: "examples/chess",
-  parts: ["schema.json", "package.json", "node_modules", adapter, "serve-chess.js"],
-  engine: { command: `node ${adapter}`, coverage: { tool: "node", root: `node_modules/${name}/${root}` } },
-  start: {},
-});
+/** @typedef {{ from: string, parts: string[], engine: object, start: object, install?: string, files?: Record<string, string> }} Subject */
+/** @type {Map<string, Subject>} */
 const SUBJECTS = new Map([
   [
     "tower",
@@ -29,8 +24,41 @@ const SUBJECTS = new Map([
       start: { seed: 1 },
     },
   ],
-  ["chess.js", chess("chess.js", "chessjs-adapter.js", "dist/cjs")],
-  ["chessops", chess("chessops", "chessops-adapter.js", "dist/esm")],
+  [
+    "chess.js",
+    {
+      from: "examples/chess",
+      parts: ["schema.json", "package.json", "node_modules", "chessjs-adapter.js", "serve-chess.js"],
+      engine: {
+        command: "node chessjs-adapter.js",
+        coverage: { tool: "node", root: "node_modules/chess.js/dist/cjs" },
+      },
+      start: {},
+    },
+  ],
+  [
+    "markdown-it",
+    {
+      from: ".",
+      parts: [],
+      install: "markdown-it@12.0.6",
+      engine: { functions: { node: "./render.cjs" }, coverage: { tool: "node", root: "node_modules/markdown-it/lib" } },
+      start: {},
+      files: {
+        "package.json": "{}",
+        "render.cjs":
+          'const md = require("markdown-it")({ html: true });\nexports.render = (text) => md.render(text);\n',
+        "schema.json": JSON.stringify({
+          ops: {
+            render: {
+              properties: { args: { items: { type: "string", maxLength: 200 }, minItems: 1, maxItems: 1 } },
+              required: ["args"],
+            },
+          },
+        }),
+      },
+    },
+  ],
 ]);
 
 const [seconds = "300", ...wanted] = process.argv.slice(2);
@@ -52,6 +80,8 @@ for (const one of wanted.length > 0 ? wanted : [...SUBJECTS.keys()].flatMap((nam
   // With its source maps, a library's lines would be those of sources that no build here turns into what runs.
   const filter = (/** @type {string} */ path) => !path.endsWith(".map");
   for (const part of subject.parts) cpSync(join(subject.from, part), join(cwd, part), { recursive: true, filter });
+  for (const [file, text] of Object.entries(subject.files ?? {})) writeFileSync(join(cwd, file), text);
+  if (subject.install) execSync(`npm install ${subject.install}`, { cwd, stdio: "ignore" });
   mkdirSync(join(cwd, "scenarios"));
   writeFileSync(join(cwd, "scenarios/idle.json"), JSON.stringify({ start: { newGame: subject.start }, commands: [] }));
   writeFileSync(join(cwd, "harness.json"), JSON.stringify({ engines: { game: subject.engine }, reference: "game" }));

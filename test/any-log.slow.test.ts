@@ -179,3 +179,13 @@ describe("what is not compared does not pass", () => {
     ).toBe(1);
   });
 });
+
+test.each([
+  [(i: number) => (i ? `${i},5,1,1` : "frame,t,x,y"), '301,910",5,7",1,1', '301,910",5,8",1,1'],
+  [(i: number) => `{"frame":${i},"t":5,"hp":5}`, '{"frame":301,"t":5}{"t":1}', '{"frame":301,"t":5}{"t":2}'],
+  [(i: number) => `{"frame":${i},"t":5,"hp":5}`, '{"frame":301,"t":5,"hp":5}', '{"frame":301,"t":5;hp=9,"hp":5}'],
+])("--ignore hides nothing in a row that is malformed: %#", async (row, first, second) => {
+  const log = (odd: string) => Array.from({ length: 400 }, (_, i) => `${i === 301 ? odd : row(i)}\n`).join("");
+  const project = new Project({ a: log(first), b: log(second) });
+  expect((await project.report("compare", "a", "b", "--ignore", "t")).code).toBe(1);
+});

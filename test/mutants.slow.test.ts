@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import type { Mutant } from "../src/model/mutant.js";
 import { explained } from "./support/explained.js";
-import type { Project } from "./support/harness.js";
+import { Project } from "./support/harness.js";
 import { commit, git, lineOf, starter } from "./support/starter.js";
 import { TRACED_STARTERS } from "./support/starters.js";
 import { has } from "./support/toolchain.js";
@@ -173,6 +173,21 @@ describe.skipIf(!python)("fuzz --grow", () => {
         .map((name) => project.read(`new/${name}`))
         .join(),
     ).toMatch(/"code": ?4711/);
+  });
+
+  test("adds nothing to a library's suite that reaches all", async () => {
+    const args = { items: { type: "integer", minimum: 0, maximum: 9 }, minItems: 1, maxItems: 1 };
+    const project = new Project({
+      "harness.json": { engines: { ref: { functions: { python: "lib.py" } } } },
+      "lib.py": "def size(word):\n    if word:\n        return 'some'\n    return 'none'\n",
+      "schema.json": { ops: { size: { properties: { args }, required: ["args"] } } },
+      "scenarios/a.json": {
+        start: { newGame: {} },
+        checkpointEvery: "command",
+        commands: [0, 1].map((n) => ({ op: "size", args: [n] })),
+      },
+    });
+    expect((await project.report("fuzz", "--grow", "--seed", "1", "--runs", "20")).report.grown).toEqual([]);
   });
 
   test("a crash is still a find", async () => {

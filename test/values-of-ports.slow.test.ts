@@ -175,6 +175,27 @@ exports.fit = function fit(text) {
     expect(findings.find(({ kind }) => kind === "protocol")?.message).toContain("widen");
   });
 
+  test("the entry that a function which is not ported asks for excuses it, and errors on both sides never agree", async () => {
+    const project = library(port(5, 9));
+    const withCalls = (...ops: string[]) =>
+      project.write({
+        "scenarios/a.json": { ...project.json("scenarios/a.json"), commands: ops.map((op) => ({ op, args: ["ox"] })) },
+      });
+    await withCalls("widen", "fit")
+      .write({ "known.json": [{ engine: "port", scenario: "a", kind: "protocol", why: "later" }] })
+      .ok("diff", ...PAIR);
+    const { code, stdout } = await withCalls(...Array(210).fill("nope"), "gone").report("diff", ...PAIR);
+    expect([code, stdout]).toEqual([1, expect.stringContaining("gone: 0 of 1 call agree")]);
+  });
+
+  test("what a call threw is its own, though it needs an earlier call", async () => {
+    const text = port(5, 9).replace(
+      "  if (text.length",
+      '  globalThis.calls = (globalThis.calls ?? 0) + 1;\n  if (text === "owl") throw new Error("call " + calls);\n  if (text.length',
+    );
+    expect((await library(text).report("diff", ...PAIR)).stdout).toContain("Error: call 2");
+  });
+
   test("a call that should have thrown does not count as one that agrees", async () => {
     const project = library(port(5, 9));
     const commands = [

@@ -48,7 +48,7 @@ export class Grower {
   }
 
   #reach(script: Script): Promise<Set<number>> {
-    return this.#meter.of(recordingOutcomes(planOf(script)));
+    return this.#meter.of(() => recordingOutcomes(planOf(script)));
   }
 
   async learnSuite(): Promise<void> {

@@ -149,7 +149,9 @@ export async function checkScenario(session: Session, scenario: Scenario, checke
     ...remarks,
     result: {
       ...verdict.result,
-      functions: scenario.isOfCalls ? callsByFunction(scenario, verdict.result, findings) : undefined,
+      functions: scenario.isOfCalls
+        ? callsByFunction(scenario, verdict.result, Object.values(judgement.plays))
+        : undefined,
     },
     warnings: [
       ...verdict.warnings,

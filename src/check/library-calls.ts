@@ -8,7 +8,8 @@ import type { Scenario } from "../model/scenario.js";
 import { clip } from "../model/words.js";
 import { type LiveEngine, withOptions } from "../play/engine.js";
 import { planOf } from "../play/plan.js";
-import { playAlone } from "../play/play-alone.js";
+import { recordingOutcomes } from "../play/plan-edits.js";
+import { type Play, playAlone } from "../play/play-alone.js";
 
 /** The first failing call of so many functions is made once more, for what it logs. */
 const MAX_LOGGED = 8;
@@ -21,21 +22,29 @@ function atItsCall(scenario: Scenario, finding: Finding): Finding {
   return { ...finding, ...stepFields(scenario, finding.at), sent, isCall: true, rank: "primary" };
 }
 
-/** What an engine logs of a call that throws or gives an error, with no other call's output in it. */
+/** What an engine logs of a call that throws or gives an error. Earlier ones that do are left out, for their output. */
 async function logOf(engine: LiveEngine, { start, commands }: Scenario, index: number): Promise<string | undefined> {
-  const plan = planOf({
-    start,
-    commands: commands.slice(index, index + 1).map((call) => ({ ...call, refusal: undefined })),
+  const fresh = withOptions(engine, { fresh: true });
+  const calls = commands.slice(0, index + 1).map((call) => ({ ...call, refusal: undefined }));
+  const refused = new Set<number>();
+  const earlier = recordingOutcomes(planOf({ start, commands: calls.slice(0, -1), isOfCalls: true }));
+  const { failedCommands } = await playAlone(fresh, earlier, (seen) => {
+    if (seen.kind === "outcome" && !seen.outcome.ok) refused.add(seen.at.command);
   });
-  return (await playAlone(withOptions(engine, { fresh: true }), plan)).failures[0]?.log || undefined;
+  const quiet = calls.filter((_, i) => !refused.has(i) && !failedCommands.has(i));
+  const [failure] = (await playAlone(fresh, planOf({ start, commands: quiet }))).failures;
+  return failure?.at.command === quiet.length - 1 ? failure.log : undefined;
 }
 
 /** The findings, each at its call, and with the text of what was thrown there. A call that gave an error has no other. */
 export async function asCalls(scenario: Scenario, engine: LiveEngine, given: readonly Finding[]): Promise<Finding[]> {
-  const failed = new Set(given.flatMap((one) => (one.kind === "protocol" && isOpen(one) ? (one.command ?? []) : [])));
-  const findings = given
-    .map((finding) => atItsCall(scenario, finding))
-    .filter((one) => !(one.isCall && isOpen(one) && failed.has(one.command as number)));
+  const errors = new Map(given.filter(({ kind }) => kind === "protocol").map((one) => [one.command, one]));
+  const findings = given.flatMap((finding): Finding | [] => {
+    const one = atItsCall(scenario, finding);
+    const error = one.isCall && isOpen(one) ? errors.get(one.command) : undefined;
+    if (!error) return one;
+    return error.known ? Object.assign({ ...one }, { known: true, why: error.why, rank: undefined }) : [];
+  });
   const mayHaveThrown = ({ kind, log, differences = [] }: Finding): boolean =>
     !log &&
     (kind === "protocol" || differences.some(({ path, actual }) => path.endsWith("/threw") && actual !== undefined));
@@ -62,10 +71,10 @@ function agrees({ channels = {} }: ScenarioResult, index: number): boolean {
 export function callsByFunction(
   scenario: Scenario,
   result: ScenarioResult,
-  findings: readonly Finding[],
+  plays: readonly Play[],
 ): ScenarioResult["functions"] {
-  if (result.status === "skip" || (!result.channels && findings.length === 0)) return undefined;
-  const failed = new Set(findings.map(({ command }) => command));
+  if (Object.keys(result.channels ?? {}).length === 0) return undefined;
+  const failed = new Set(plays.flatMap(({ failedCommands }) => [...failedCommands]));
   const calls = indexBy([...scenario.commands.entries()], ([, command]) =>
     command.kind === "engine" ? [command.op] : [],
   );

@@ -11,7 +11,9 @@ function nudgedNumber(value: number, dice: Dice, compared: Compared): number {
 }
 
 function nudgedText(value: string, dice: Dice, compared: Compared): string {
-  const [letters, word] = [[...value], dice.pick(compared.filter((one) => typeof one === "string")) ?? ""];
+  // A parser may compare the codes of characters.
+  const known = dice.pick(compared.filter((one) => typeof one === "string" || (one >= 9 && one < 127))) ?? "";
+  const [letters, word] = [[...value], typeof known === "string" ? known : String.fromCharCode(known)];
   const at = dice.between(0, Math.max(0, letters.length - 1));
   const [here = "", other] = [letters[at], dice.between(0, Math.max(0, letters.length - 1))];
   const choice = dice.between(0, 6);

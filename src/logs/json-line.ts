@@ -95,8 +95,10 @@ export function jsonFieldAt(bytes: Bytes, offset: number): FieldSpan | undefined
     } else if (code === OPEN_OBJECT || code === OPEN_ARRAY) {
       isValue = code === OPEN_ARRAY;
       steps.push(isValue ? 0 : -1);
-    } else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) steps.pop();
-    else if (code > 32 && steps.length > 0) {
+    } else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) {
+      steps.pop();
+      if (steps.length === 0) return undefined;
+    } else if (code > 32 && steps.length > 0) {
       let end = code === QUOTE ? endOfString(bytes, i) + 1 : i + 1;
       if (code !== QUOTE) while (isWordCode(bytes.charCodeAt(end))) end++;
       if (isValue && end + Number(code !== QUOTE) > offset) return { path: pathOf(bytes, steps), end };
@@ -107,8 +109,9 @@ export function jsonFieldAt(bytes: Bytes, offset: number): FieldSpan | undefined
   return undefined;
 }
 
+/** Of a number, `true` or `NaN`: a digit, a letter, a sign or a point. */
 const isWordCode = (code: number): boolean =>
-  code > 32 && code !== COMMA && code !== CLOSE_OBJECT && code !== CLOSE_ARRAY && code !== QUOTE;
+  (code >= 43 && code <= 57 && code !== COMMA && code !== 47) || ((code | 32) >= 97 && (code | 32) <= 122);
 
 /** A key that needs escaping gives a path that no field has, so its row is parsed in full. */
 function pathOf(bytes: Bytes, steps: readonly number[]): string {

@@ -115,6 +115,10 @@ function separatedBy(separator: string, name: string): Cutter {
       let [columns, column, end, isQuoted] = [1, 0, -1, false];
       for (let i = 0; i < row.length; i++) {
         const here = row.charCodeAt(i);
+        // Only a parse tells what a quote in the middle of a cell means.
+        if (here === 34 && !isQuoted && i > 0 && row[i - 1] !== separator && row[i - 1] !== '"') return undefined;
+        if (here === 34 && isQuoted && i + 1 < row.length && row[i + 1] !== separator && row[i + 1] !== '"')
+          return undefined;
         if (here === 34) isQuoted = !isQuoted;
         if (here !== code || isQuoted) continue;
         if (i < offset) column++;

@@ -12,9 +12,11 @@ export interface Play {
   failures: (Failure & { reached: number })[];
   /** How many more failures there were. */
   unlisted: number;
+  /** The commands of all of them. */
+  failedCommands: Set<number>;
 }
 
-export const emptyPlay = (): Play => ({ rows: [], failures: [], unlisted: 0 });
+export const emptyPlay = (): Play => ({ rows: [], failures: [], unlisted: 0, failedCommands: new Set() });
 
 /** Adds a failure to a play. Says whether it is kept, or only counted. */
 export function addFailure(play: Play, failure: Failure): boolean {
@@ -22,6 +24,7 @@ export function addFailure(play: Play, failure: Failure): boolean {
     failure.fatal || play.failures.filter(({ finding }) => finding === failure.finding).length < MAX_FAILURES;
   if (isKept) play.failures.push({ ...failure, reached: play.rows.length });
   else play.unlisted++;
+  play.failedCommands.add(failure.at.command);
   return isKept;
 }
 

@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Plan, START } from "../model/step.js";
@@ -7,8 +7,9 @@ import { playAlone } from "../play/play-alone.js";
 import type { Session } from "../play/session.js";
 import type { Site } from "../source/instrument.js";
 import { Events, shownValue } from "./events.js";
-import { marksIn, PAUSE_MS } from "./recorder.js";
+import { marksIn, PAUSE_MS, type Segment } from "./recorder.js";
 import type { TracedEngine } from "./traced-engine.js";
+import { truthOf } from "./value-table.js";
 
 /** Tells which sites and branches each play reaches, from one process that goes on living. */
 export class ReachMeter {
@@ -39,28 +40,40 @@ export class ReachMeter {
   #learn({ site, value }: Events): void {
     const isConstant = site.function === undefined && site.sets.some((name) => this.#inConditions.has(name));
     const text = site.kind === "test" ? site.name : isConstant ? shownValue(value) : "";
-    for (const [, number, quoted] of text.matchAll(/(?<![\w.])(-?\d+(?:\.\d+)?)\b|["']([^"']*)["']/g))
+    for (const [, number, quoted] of text.matchAll(/(?<![\w.])(0x[\dA-Fa-f]+|-?\d+(?:\.\d+)?)\b|["']([^"']*)["']/g))
       this.compared.add(quoted ?? Number(number));
   }
 
+  /** What was written between a mark and the next, by each process that has come that far. */
+  #segmentsOf(mark: number): Segment[] {
+    return readdirSync(this.#folder).flatMap((name) => {
+      const path = join(this.#folder, name);
+      const marks = name.endsWith(".trace") ? [...marksIn(path, this.#read.get(path))] : [];
+      if (marks.length > 0) this.#read.set(path, (marks.at(-1) as [number, number])[1]);
+      const index = marks.findIndex(([one]) => one === mark);
+      const [start, end] = [marks[index]?.[1], marks[index + 1]?.[1]];
+      return start === undefined || end === undefined ? [] : { path, start, end };
+    });
+  }
+
   /** Twice a site's id, and one more for a condition that held. */
-  async of(plan: Plan): Promise<Set<number>> {
+  async of(plan: () => Plan): Promise<Set<number>> {
     await this.#control(1e9);
     const mark = this.#mark;
-    await playAlone(this.#engine, plan);
+    await playAlone(this.#engine, plan());
     await this.#control(0);
     // A runtime writes what it has when it next runs.
     await playAlone(this.#engine, [{ kind: "look", purpose: "glance", at: START }]);
+    let segments = this.#segmentsOf(mark);
+    // A look at a library runs none of its code.
+    if (segments.length === 0) {
+      await playAlone(this.#engine, plan());
+      segments = this.#segmentsOf(mark);
+    }
     const reached = new Set<number>();
-    for (const path of readdirSync(this.#folder).flatMap((name) =>
-      name.endsWith(".trace") ? join(this.#folder, name) : [],
-    )) {
-      const [marks, size] = [[...marksIn(path, this.#read.get(path))], statSync(path).size];
-      this.#read.set(path, marks.at(-1)?.[1] ?? this.#read.get(path) ?? 0);
-      const index = marks.findIndex(([one]) => one === mark);
-      const segment = { path, start: marks[index]?.[1] ?? size, end: marks[index + 1]?.[1] ?? size };
+    for (const segment of segments) {
       for (const events = new Events(segment, this.sites); events.next(); ) {
-        reached.add(2 * events.site.id + Number(events.site.kind === "test" && /^(true|[1-9])/.test(events.value)));
+        reached.add(2 * events.site.id + Number(events.site.kind === "test" && truthOf(events) === "true"));
         if (events.kind === "value") this.#learn(events);
       }
     }

@@ -44,7 +44,7 @@ export function inOneSpelling(value: string): string {
 }
 
 /** A condition only has to go the same way, whatever stands for that. An empty collection holds in JavaScript alone. */
-function truthOf({ value, site }: Events): string {
+export function truthOf({ value, site }: Events): string {
   if (value === "?" || value === "unordered") return value;
   const isEmpty = value === "[]" || value === "{}";
   return String(isEmpty ? !site.path.endsWith(".py") : !/^(false|-?0|""|null|undefined|NaN)$/.test(value));

@@ -31,7 +31,7 @@ function isOn() {
 }
 
 /** @type {(site: number, value: unknown) => boolean} */
-const isNew = (site, value) => !seen || seen.size < seen.add(2 * site + Number(value === true)).size;
+const isNew = (site, value) => !seen || seen.size < seen.add(2 * site + Number(Boolean(value))).size;
 
 /** @param {string} line */
 function write(line) {

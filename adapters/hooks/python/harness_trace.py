@@ -26,6 +26,8 @@ _pending: list[str] = []
 # The calls that have been written and have not ended, and the latest site of each.
 _frames: list[FrameType] = []
 _latest: list[int] = []
+# The truth of any other value may take the game's own code to tell.
+_PLAINLY_TRUE = (bool, int, float, str, list, tuple, dict, set)
 _seen: set[int] | None = set() if "HARNESS_ONCE" in os.environ else None
 _mark, _budget, _checked = "", 0, -1.0
 
@@ -134,7 +136,7 @@ def _go_to(frame: FrameType, site: int) -> None:
 
 def _record(site: int, value: Any, shows: bool = True) -> None:
     if _seen is not None:
-        key = 2 * site + (value is True)
+        key = 2 * site + (type(value) in _PLAINLY_TRUE and bool(value))
         if key not in _seen:
             _seen.add(key)
             _write(f"{site} {_look(value)}\n")
