@@ -162,6 +162,16 @@ exports.fit = function fit(text) {
     expect([nearness[2], nearness[3]]).toEqual([true, undefined]);
   });
 
+  test("with no schema, --fix prints no edit that only fits the scenario", async () => {
+    // `size >= 9` would agree on these four words, and not on one of eight letters.
+    const project = library(port(5, 9).replace("text.length > 6", "text.length > 9"));
+    const { root } = await explained(project, ...PAIR, "--fix");
+    expect([root?.fix, root?.lacked?.at(-1)?.why]).toEqual([
+      undefined,
+      expect.stringContaining("none makes all agree"),
+    ]);
+  });
+
   test("a function that is not ported fails its own calls, and no others", async () => {
     const project = library(port(5, 8));
     const scenario = project.json("scenarios/a.json");

@@ -1,14 +1,8 @@
 // Tries one-line edits on a fault's suspects, for one with which the engines agree.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { groupFaults, patternsOf } from "../check/faults.js";
+import { groupFaults } from "../check/faults.js";
 import { withSourceRoot } from "../engines/source-root.js";
-import { Attempter } from "../fuzz/attempt.js";
-import { Dice } from "../fuzz/dice.js";
-import { schemaToDrawFrom } from "../fuzz/draw-from.js";
-import { Guide } from "../fuzz/guide.js";
-import { Limits } from "../fuzz/limits.js";
-import { ScriptMaker } from "../fuzz/script-maker.js";
 import type { Suspect } from "../model/evidence.js";
 import type { Finding } from "../model/finding.js";
 import type { Patch } from "../model/mutant.js";
@@ -25,8 +19,8 @@ import { gather, NoEvidence } from "../trace/no-evidence.js";
 import { syntaxReader } from "../trace/sources.js";
 import { MutantRunner } from "./mutant-runner.js";
 import { firstNoticing } from "./noticing.js";
+import { fieldsOf, tryPatch } from "./try-patch.js";
 
-const FUZZ_RUNS = 150;
 /** Seconds for one request of an edited engine, which may loop for ever. */
 const TIMEOUT = 4;
 
@@ -34,8 +28,6 @@ interface Candidate extends Edit {
   suspect: Suspect;
   path: string;
 }
-
-const fieldsOf = (finding: Finding): string[] => (finding.kind === "view" ? patternsOf(finding) : [finding.kind]);
 
 async function candidatesOf(suspects: readonly Suspect[]): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
@@ -61,40 +53,6 @@ export class Fixer {
     this.#report = report;
     this.#folder = folder;
     this.#deadline = deadline;
-  }
-
-  /** Whether drawn scripts part the edited engine from the reference anew, or still in one of the fields that the edit was to mend. */
-  async #fuzzFindsMore(
-    reference: LiveEngine,
-    sound: LiveEngine,
-    edited: LiveEngine,
-    ownFields: ReadonlySet<string>,
-  ): Promise<boolean | undefined> {
-    const schema = await schemaToDrawFrom(this.#session, reference);
-    if (!schema) return undefined;
-    const { scenarios } = this.#session.suite;
-    const guide = new Guide([...(schema.ops?.keys() ?? [])], false);
-    const ticks = scenarios.some(({ commands }) => commands.some(({ kind }) => kind === "tick"));
-    const maker = new ScriptMaker(schema, scenarios, guide, { ticks, reloads: false }, new Limits({}, schema));
-    const [before, after] = [sound, edited].map((engine) => new Attempter(this.#session, reference, engine)) as [
-      Attempter,
-      Attempter,
-    ];
-    for (let run = 1; run <= FUZZ_RUNS; run++) {
-      const dice = new Dice(1, run);
-      const attempt = await after.attempt(maker.make(dice));
-      guide.learn(attempt, dice, false);
-      if (!attempt.divergence) continue;
-      if (fieldsOf(attempt.divergence.finding).some((field) => ownFields.has(field))) return true;
-      // A difference that was there before, and no later, is another fault's.
-      const earlier = (await before.attempt(attempt.script)).divergence;
-      const [was, is] = [earlier?.finding, attempt.divergence.finding];
-      if (!was || (was.at?.move ?? 0) > (is.at?.move ?? 0)) return true;
-      // An edit that moves a step and leaves it wrong has not been proved by anything.
-      if (was.at?.move === is.at?.move && JSON.stringify(was.differences) !== JSON.stringify(is.differences))
-        return true;
-    }
-    return false;
   }
 
   async #find(fault: Fault, root: Finding, reference: LiveEngine): Promise<Patch> {
@@ -144,13 +102,13 @@ export class Fixer {
           await firstNoticing(session, mustAgree, edited, against === undefined && !root.isCall ? undefined : reference)
         )
           return undefined;
-        return { findsMore: await this.#fuzzFindsMore(reference, engine, edited, ownFields) };
+        return tryPatch(session, [reference, engine, edited], ownFields, mustAgree);
       });
-      if (!verdict || verdict.findsMore) continue;
+      if (!verdict?.holds) continue;
       const { suspect, line, column, from, to } = candidate;
-      if (verdict.findsMore === undefined)
+      if (!verdict.isDrawn)
         this.#report.warnings.push(
-          `The patch of ${suspect.file}:${line} was held only to the scenarios. With a schema.json it would be fuzzed too.`,
+          `The patch of ${suspect.file}:${line} was held only to the scenarios and to small changes of them. With a schema.json it would be fuzzed too.`,
         );
       const lines = text.replace(/\n$/, "").split(/\r?\n/);
       return {

@@ -10,7 +10,7 @@ import { commonPrefix, type Skim } from "./common-prefix.js";
 import { findCounter, namesIn, pathsNamed, plainName, tickIn } from "./counter.js";
 import { findShape, JSON_LINES } from "./find-shape.js";
 import type { LogFile, LogPlace } from "./log-file.js";
-import { isPlayLog, PlayClock, type Played, PlayLog } from "./play-log.js";
+import { isPlayLog, type Logged, PlayClock, type Played, PlayLog } from "./play-log.js";
 import { type PassedOver, type Row, RowCursor, rowsOfPlay, rowsOfShape } from "./row-cursor.js";
 import { RowRules } from "./row-rules.js";
 import { Rate, ratesDiffer } from "./sampling.js";
@@ -148,9 +148,13 @@ function playSkimmer(play: PlayLog, clock: PlayClock): Skim {
   return (stretch) => {
     const text = stretch.toString("latin1");
     const ahead = Object.assign(new PlayClock(), clock);
+    let last = "";
+    let what: Logged | undefined;
     for (let start = 0, end = text.indexOf("\n"); end >= 0; start = end + 1, end = text.indexOf("\n", start)) {
-      const what =
-        end > start ? play.read({ bytes: text.slice(start, text[end - 1] === "\r" ? end - 1 : end), line }) : undefined;
+      const bytes = text.slice(start, text[end - 1] === "\r" ? end - 1 : end);
+      // Most lines repeat the step before.
+      if (bytes !== last) what = bytes ? play.read({ bytes, line }) : undefined;
+      last = bytes;
       if (what?.kind === "start" && ahead.tick + ahead.commands > 0) return false;
       if (what) ahead.advance(what);
       line++;
