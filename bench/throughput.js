@@ -152,7 +152,7 @@ const WORKLOADS = [
   [
     "the Python tower, a checkpoint every 60 ticks",
     "within 1.1x of the floor",
-    () => againstFloor(suite([ticks(15_000, 60)], { scenarios: 40, engine: TOWER })),
+    () => againstFloor(suite([ticks(15_000, 60)], { scenarios: 56, engine: TOWER })),
   ],
 
   [

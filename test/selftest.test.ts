@@ -111,3 +111,9 @@ test("a command that only a leak has refused is not held to refusal-pure", async
   const { findings } = await selftest(`${once}, load(p) { hidden = 0; return sound.load(p); }`);
   expect(findings.map(({ check }) => check)).toEqual(["new-game"]);
 });
+
+test("equal games that give different saves pass, with a warning", async () => {
+  const stamped = `save() { const data = JSON.parse(atob(sound.save().data)); return { data: btoa(JSON.stringify(data) + process.pid.toString(2).replaceAll("0", " ").replaceAll("1", "\\t")) }; }`;
+  const { code, report } = await selftest(stamped);
+  expect([code, report.warnings]).toEqual([0, [expect.stringContaining("equal games give different saves")]]);
+});

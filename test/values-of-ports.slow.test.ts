@@ -76,6 +76,25 @@ function levy(amount) {
       files: { "old/game.mjs": source(3), "new/game.mjs": port },
     });
 
+  test("an edited line comes first, though it has no value of its own or ran only at import", async () => {
+    const pair = (prelude: string, sound: string, faulty: string) => {
+      const text = engine(afterStep("s.total += next();"), prelude);
+      return suite({
+        scenarios: { a: [tick(3)] },
+        files: { "a/game.mjs": text, "b/game.mjs": text.replace(sound, faulty) },
+        config: { engines: { ref: "node a/game.mjs", port: "node b/game.mjs" } },
+      });
+    };
+    const queued =
+      "const queue = [];\nfunction next() {\n  Array.prototype.push.call(queue, 5);\n  const item = queue.pop();\n  return item;\n}";
+    const listed =
+      "function read() {\n  const names = [3, 1, 2].sort();\n  return new WeakMap([[read, names]]);\n}\nconst all = read();\nfunction next() {\n  const item = all.get(read)[0];\n  return item;\n}";
+    const firsts = [];
+    for (const project of [pair(queued, "queue, 5", "queue, 6"), pair(listed, ".sort()", "")])
+      firsts.push((await explained(project, ...PAIR)).root?.suspects?.[0]?.text);
+    expect(firsts).toEqual(["Array.prototype.push.call(queue, 6);", "const names = [3, 1, 2];"]);
+  });
+
   test("code that runs at import counts", async () => {
     const { root } = await explained(inFolders(source(4), { a: [{ op: "buy", n: 5 }] }), ...PAIR);
     expect([root?.value, root?.suspects?.[0]?.text]).toMatchObject([
@@ -295,4 +314,22 @@ test("a string has a mark where it differs, a bare number its cause, and a chang
   expect(stdout).toContain('actual   "a lump is here"\n                   ^');
   expect(stdout).not.toContain("absent");
   expect(findings.find(({ channel }) => channel === "number")?.cause?.id).toBe("float32");
+});
+
+test.skipIf(!python)("a hot loop leaves room for the value after it", async () => {
+  const project = new Project({
+    "harness.json": {
+      engines: { ref: { functions: { python: "sums.py" } }, port: { functions: { node: "./sums.cjs" } } },
+    },
+    "sums.py":
+      "def total(n):\n    s = 0\n    for i in range(n):\n        s = (s * 31 + i) % 1000003\n    extra = 17 if n > 9 else 0\n    return s + extra\n",
+    "sums.cjs":
+      "exports.total = function total(n) {\n  let s = 0;\n  for (let i = 0; i < n; i++) {\n    s = (s * 31 + i) % 1000003;\n  }\n  const extra = n > 9 ? 18 : 0;\n  return s + extra;\n};",
+    "scenarios/a.json": {
+      start: { newGame: {} },
+      checkpointEvery: "command",
+      commands: [{ op: "total", args: [2_100_000] }],
+    },
+  });
+  expect((await explained(project, ...PAIR)).root?.value).toMatchObject({ name: "extra", expected: 17, actual: 18 });
 });

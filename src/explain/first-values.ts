@@ -10,6 +10,7 @@ import { originsOf } from "../trace/origins.js";
 import { type Pairing, type Parting, pairSites } from "../trace/pair-sites.js";
 import { type CodePlace, originalPlace } from "../trace/places.js";
 import { readTable, stackAt, type ValueTable, valuesAt } from "../trace/value-table.js";
+import { editedLines } from "./edited-lines.js";
 import { asJson, type Places } from "./shown-values.js";
 import type { TracedSide, TracedStep } from "./traced-step.js";
 import { differenceOf, siteToBlame } from "./two-plays.js";
@@ -177,6 +178,8 @@ export class FirstValues {
   readonly origin: FirstPlace | undefined;
   readonly tables: [ValueTable, ValueTable];
   readonly step: TracedStep;
+  /** Where both run nearly one source: the lines that differ, and the first of them whose value did so as the process started. */
+  edits: { has(place: CodePlace): boolean; atStart?: Site } | undefined;
   readonly #pairing: Pairing;
   /** The first partings that are sure. */
   readonly #shown: Parting[];
@@ -233,11 +236,19 @@ export class FirstValues {
       sites: traced.sites,
       segments: [...loading, ...segments.slice(this.step.own)],
     });
-    const origins = originsOf(sideOf(this.step.sides[0]), sideOf(this.step.sides[1]), {
+    const all = originsOf(sideOf(this.step.sides[0]), sideOf(this.step.sides[1]), {
       isSame: (expected, actual) => same.get(actual) === expected,
       isPassedOver: (site) => !same.has(site) && !theirs.has(site),
       fields,
-    }).filter(({ actual }) => !actual.site.noise && !actual.value?.includes("harness-"));
+    });
+    const isEdited = editedLines(same);
+    const origins = all.filter(
+      ({ actual }) => (!actual.site.noise || isEdited(actual.site)) && !actual.value?.includes("harness-"),
+    );
+    const atStart = origins.find(
+      ({ step, actual }) => step < this.step.sides[1].loading.length && isEdited(actual.site),
+    );
+    this.edits = { has: isEdited, atStart: atStart?.actual.site };
     const failing = this.step.sides[1].loading.length + this.step.failing - this.step.own;
     const first = origins.find(({ reachesView }) => reachesView) ?? origins.find(({ step }) => step >= failing);
     if (!first) return undefined;
@@ -268,8 +279,11 @@ export class FirstValues {
     return this.tables.map((table) => countsOf(table, 0, this.step.failing)) as [Counts, Counts];
   }
 
-  get hasPairs(): boolean {
-    return this.#pairing.partners.size > 0;
+  /** Why there is no value. */
+  get lack(): string {
+    if (this.#pairing.partners.size === 0) return "no two sites could be paired.";
+    const isCut = this.tables.some(({ isWhole, isThinned }) => isThinned || !isWhole.every(Boolean));
+    return `no site that has a trusted partner differs from it${isCut ? ", as far as the values of so long a step are kept" : ""}.`;
   }
 
   /** The reference's counterpart of a line: the partner of a site on it, or else of the nearest in its function that has one. */

@@ -203,8 +203,11 @@ export class Inspector {
 
   async #suspects(counted: Counted, steps: FailingStep[], values: FirstValues | undefined): Promise<Suspect[]> {
     const places = new Places(this.#session.suite, this.#engine);
+    const [{ changed: byCommit }, edits] = [this.#expectation, values?.edits];
+    const changed: Spectrum["changed"] =
+      byCommit ?? (edits && (({ file, number }) => edits.has({ path: file.path, line: number })));
     const ranked = rankLines(
-      { ...counted, steps, changed: this.#expectation.changed, values: values?.evidence },
+      { ...counted, steps, changed, isByCommit: byCommit !== undefined, values: values?.evidence },
       counted.code,
     );
     const suspects: Suspect[] = [];
@@ -213,7 +216,15 @@ export class Inspector {
       const beside = suspects.length < MAX_BESIDE ? await values?.beside(place, line.header?.defines) : undefined;
       suspects.push({ ...(await places.line(place)), why, beside });
     }
-    return suspects;
+    if (!edits?.atStart) return suspects;
+    // What ran only as the process started has no count in the step.
+    const early = {
+      ...(await places.line(edits.atStart)),
+      why: "was edited, and had another value as the process started",
+    };
+    const isListed = suspects.some(({ file, line }) => file === early.file && line === early.line);
+    const place = ranked.filter(({ isChanged }) => isChanged).length;
+    return isListed ? suspects : suspects.toSpliced(place, 0, early).slice(0, MAX_SUSPECTS);
   }
 
   #shownNote(note: NoteDifference | undefined): NoteDifference | undefined {
@@ -279,9 +290,6 @@ export class Inspector {
     const suspects = counted
       ? await this.#suspects(counted, steps, values.found)
       : await inStack(traced, new Places(suite, engine));
-    const unpaired = values.found?.hasPairs
-      ? "no site that has a trusted partner differs from it."
-      : "no two sites could be paired.";
     const value = values.found?.value;
     const untraced = values.found?.step.sides.flatMap(({ traced: { untraced: paths, plain } }) =>
       paths.map((path) => new Places(suite, plain).file(path)),
@@ -295,7 +303,7 @@ export class Inspector {
       hidden: lead.hidden.found,
       lacked: lackedIn({
         [suspects ? "calls" : "suspects"]: suspects && !engine.pool.spec.coverage ? {} : byTool,
-        value: value ? {} : { lack: values.lack ?? unpaired },
+        value: value ? {} : { lack: values.lack ?? values.found.lack },
         note,
         hidden: lead.hidden,
       }),

@@ -23,11 +23,13 @@ interface Handling {
   use?: Site[];
   /** The stack of its last write of any member, which may be that state under another name. */
   anyWrite?: Site[];
+  /** Those of each function's last such write. */
+  writes: Map<string | undefined, Site[]>;
 }
 
 /** `name` is plain, so `_map` and `map` are told apart by their spelling, where a site has that. */
 function handlingIn(segment: Segment, sites: readonly Site[], [name, spelling] = ["", ""]): Handling {
-  const handling: Handling = { step: segment.step as Step };
+  const handling: Handling = { step: segment.step as Step, writes: new Map() };
   const reads = (site: Site | undefined): boolean =>
     site?.reads.includes(name) === true && (site.holders[name] ?? spelling) === spelling;
   const sets = (site: Site): boolean =>
@@ -38,7 +40,10 @@ function handlingIn(segment: Segment, sites: readonly Site[], [name, spelling] =
     if (kind === "enter" && reads(frame?.from)) handling.use = stackOf(events.moment).slice(1);
     if (kind !== "value") continue;
     // A key of a new object has no owner before it.
-    if (site.sets.some((name) => name[0] === ".") && /\W/.test(site.name)) handling.anyWrite = stackOf(events.moment);
+    if (site.sets.some((name) => name[0] === ".") && /\W/.test(site.name)) {
+      handling.anyWrite = stackOf(events.moment);
+      handling.writes.set(site.function, handling.anyWrite);
+    }
     if (!site.isLocal && sets(site)) handling.write = stackOf(events.moment);
     else if (reads(site)) handling.use = stackOf(events.moment);
   }
@@ -161,9 +166,12 @@ export function leftBehind(
   if (!isLoaded) {
     // These steps should write nothing at all.
     const stray = last?.write ? undefined : best.steps.findLast(({ anyWrite }) => anyWrite);
-    const strays = (stray?.anyWrite ?? []).slice(0, 2).map((site, depth) => ({
+    // They build their own results, so a write by one of the game's functions is the likelier.
+    const written = [...(stray?.writes ?? [])].find(([name]) => ordinary.has(name))?.[1] ?? stray?.anyWrite ?? [];
+    const caller = stray?.step.kind === "request" ? undefined : written.find((site) => !ordinary.has(site.function));
+    const strays = [...new Set([caller ?? [], written.slice(0, 2)].flat())].map((site) => ({
       site,
-      why: `${depth > 0 ? "led to the line that " : ""}wrote ${stray?.anyWrite?.[0]?.name} ${doing(stray as Handling, law)}`,
+      why: `${site === written[0] ? "" : "led to the line that "}wrote ${written[0]?.name} ${doing(stray as Handling, law)}`,
     }));
     return { state, suspects: [...strays, ...writers, reader] };
   }

@@ -22,6 +22,8 @@ export interface Spectrum {
   loop: Counts;
   /** Lines that have changed since the engine last agreed. */
   changed?: (line: SourceLine) => boolean;
+  /** Whether that is by a commit, and not by another copy of the source. */
+  isByCommit?: boolean;
   /** Of the first step. */
   values?: ValueEvidence;
 }
@@ -172,7 +174,7 @@ function inOrder(ranked: readonly RankedLine[]): RankedLine[] {
 
 /** The lines that may be at fault, best first. */
 export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
-  const { steps, loop, changed, values } = spectrum;
+  const { steps, loop, changed, isByCommit = true, values } = spectrum;
   const starts = (values?.leads ?? []).flatMap(({ weight, why, ...place }) =>
     linesAt([place], code).map((line) => ({ line, weight, why })),
   );
@@ -199,7 +201,11 @@ export function rankLines(spectrum: Spectrum, code: Influences): RankedLine[] {
       roomForMistakes(line);
     const here = steps.length > 1 ? `${ranIn} of ${count(steps.length, "failing step")}` : "this step";
     const ran = agreed === 0 ? `first ran in ${here}` : `ran in ${here}, and in about ${count(agreed, "other")}`;
-    const why = [isChanged && "changed since the reference's commit", reach?.why, line.header && ran]
+    const why = [
+      isChanged && (isByCommit ? "changed since the reference's commit" : "is not so in the second engine's copy"),
+      reach?.why,
+      line.header && ran,
+    ]
       .filter(Boolean)
       .join("; ");
     return [{ line, runner, score, isChanged, why: why || ran }];

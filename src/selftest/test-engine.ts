@@ -12,6 +12,7 @@ import { planUpTo } from "../play/stretch.js";
 import { Budget } from "./budget.js";
 import { type BrokenLaw, LawChecker, SHARES } from "./check-laws.js";
 import { breachesOf, checkBaselines, checkStdout, checkWire } from "./check-protocol.js";
+import { saveBytesWarning } from "./check-save-bytes.js";
 import { Checklist } from "./checklist.js";
 import { playFirst } from "./first-play.js";
 
@@ -102,6 +103,14 @@ export async function testEngine(
     );
     await laws.checkAll(reloadBreach, first);
     broken.push(...laws.broken);
+    const isSteady = list.status("repeatable") === "pass" && list.status("save-continue") === "pass";
+    const warning =
+      isSteady &&
+      (await saveBytesWarning(
+        engine,
+        clean.map(({ scenario }) => scenario),
+      ));
+    if (warning) report.warnings.push(list.about(warning));
     checkStdout(pool, list);
   } else if (reloadBreach) list.breach("save-continue", reloadBreach);
   const failed = report.findings.find(({ engine }) => engine === pool.spec.name)?.check;

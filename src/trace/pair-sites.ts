@@ -220,7 +220,13 @@ class Pairer {
         .map((expected) => this.#pair(expected, actual))
         .filter((pair) => this.#isTrusted(pair));
       // Where any partner agrees throughout, the site is not known to be wrong.
-      const merit = ({ isWhole, alike, named }: Pair): number[] => [Number(isWhole), alike, named];
+      const [theirs = [], ours = []] = this.#namesakes.map((all) => all.get(this.#fullName(actual)));
+      const merit = ({ isWhole, alike, named, expected }: Pair): number[] => [
+        Number(isWhole),
+        alike,
+        named,
+        Number(theirs[ours.indexOf(actual)] === expected),
+      ];
       const byMerit = (x: Pair, y: Pair): number =>
         merit(y)
           .map((one, i) => one - (merit(x)[i] as number))
@@ -377,6 +383,6 @@ export function pairSites(tables: [ValueTable, ValueTable], failing: number): Pa
     ),
     partners: new Map(pairs.map(({ expected, actual }) => [actual.site, expected.site])),
     closeness,
-    unheld: isCut ? undefined : firstUnheld(tables, failing),
+    unheld: isCut || a.isThinned ? undefined : firstUnheld(tables, failing),
   };
 }

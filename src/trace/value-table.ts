@@ -3,7 +3,9 @@ import { Events, type Frame, shownValue } from "./events.js";
 import type { Segment } from "./recorder.js";
 
 /** Each takes 14 bytes here. */
-const MAX_VALUES = 6_000_000;
+const MAX_VALUES = 4_000_000;
+/** Of one site in one step, so that a hot loop leaves room for what comes after it. */
+const MAX_OF_SITE = 200_000;
 /** Deeper calls count as their caller's. */
 const MAX_DEPTH = 48;
 
@@ -32,6 +34,8 @@ export interface ValueTable {
   /** The time at which each segment begins, and whether it is there whole. */
   starts: number[];
   isWhole: boolean[];
+  /** Whether some site had more values than are kept. */
+  isThinned: boolean;
   /** How often each function was entered in each segment, by its site. */
   entered: Map<number, number>[];
 }
@@ -71,12 +75,15 @@ function bitsOf(value: string, type: ValueType): number {
   return value.length === 1 ? Number(value > "2") + 1 : Math.min(24, 2 * value.length);
 }
 
+/** Counts one more value of a site. */
+const isKept = (taken: Int32Array, { id }: Site): boolean => (taken[id] as number)++ < MAX_OF_SITE;
+
 export function readTable(segments: readonly Segment[], sites: readonly Site[]): ValueTable {
   const room = Math.min(MAX_VALUES, Math.ceil(segments.reduce((sum, { start, end }) => sum + end - start, 0) / 4));
   const [site, chain, hash] = [new Int32Array(room), new Int32Array(room), new Int32Array(room)];
   const table: ValueTable = {
     ...{ sites, length: 0, site, chain, hash, bits: new Uint8Array(room), type: new Uint8Array(room) },
-    ...{ chains: [{ caller: 0, site: 0, from: 0 }], starts: [], isWhole: [], entered: [] },
+    ...{ chains: [{ caller: 0, site: 0, from: 0 }], starts: [], isWhole: [], isThinned: false, entered: [] },
   };
   const latest = new Float64Array(sites.length).fill(Number.NaN);
   const known = new Map<number, number>();
@@ -88,13 +95,15 @@ export function readTable(segments: readonly Segment[], sites: readonly Site[]):
   };
   for (const segment of segments) {
     const [events, open, entered] = [new Events(segment, sites), [0], new Map<number, number>()];
+    const taken = new Int32Array(sites.length);
     table.starts.push(table.length);
     while (table.length < room && events.next()) {
       if (events.kind === "leave") open.pop();
       else if (events.kind === "enter") {
         open.push(chainOf(open.at(-1) as number, events.frame as Frame));
         entered.set(events.site.id, (entered.get(events.site.id) ?? 0) + 1);
-      } else {
+      } else if (!isKept(taken, events.site)) table.isThinned = true;
+      else {
         const [time, value] = [
           table.length++,
           events.site.kind === "test" ? truthOf(events) : inOneSpelling(events.value),
@@ -136,8 +145,10 @@ export function valuesAt(
   for (const [i, segment] of segments.entries()) {
     let time = table.starts[i] as number;
     const last = Math.max(...times.filter((one) => one < (table.starts[i + 1] ?? table.length)));
+    const taken = new Int32Array(table.sites.length);
     for (const events = new Events(segment, table.sites); time <= last && events.next(); )
-      if (events.kind === "value" && wanted.has(time++)) found.set(time - 1, shownValue(events.value));
+      if (events.kind === "value" && isKept(taken, events.site) && wanted.has(time++))
+        found.set(time - 1, shownValue(events.value));
   }
   return found;
 }
