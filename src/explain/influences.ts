@@ -83,7 +83,7 @@ export class Influences {
       return;
     }
     if (!parent || !header) return;
-    if (line.does.has("part")) yield [parent, 1, "is part of it"];
+    if (line.does.has("part")) yield [parent, 1, "goes on in it"];
     else yield [parent, parent.defines ? 1 : WEIGHTS.guard, "decides whether it runs"];
     // Where the line was never reached, an exit that was taken is to blame.
     const earlier = step.ran(line) ? [] : parent.children.slice(0, parent.children.indexOf(line));
