@@ -16,9 +16,10 @@ test("the original's own tests become a scenario", () => {
   assert.deepEqual([code, imported.commands], [0, 21]);
 });
 
-test("the port agrees on those calls, until one of a function that it lacks", () => {
+test("the port agrees on those calls, but for those of the functions that it lacks", () => {
   const { code, scenarios, findings } = harness("diff", ...BOTH);
-  assert.deepEqual([code, scenarios[0].agreed, findings.length], [1, 18, 1]);
+  const whole = Object.entries(scenarios[0].functions).filter(([, [agreed, calls]]) => agreed === calls);
+  assert.deepEqual([code, whole.map(([op]) => op).sort(), findings.length], [1, ["decode", "encode"], 4]);
   assert.match(findings[0].message, /no function "fromGeoJSON"/);
 });
 

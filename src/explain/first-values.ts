@@ -170,6 +170,15 @@ function withoutRestOfStep(pairing: Pairing, end: CodePlace | undefined): Pairin
   return { ...pairing, partings: pairing.partings.filter(isTelling), unheld: undefined };
 }
 
+/** A pair is sure too where both its sites set a field that differs in the views, to unequal values. */
+function borneOutByViews(pairing: Pairing, fields: ReadonlySet<string>): Pairing {
+  const isBorneOut = ({ expected, actual, expectedSite, actualSite }: Parting): boolean =>
+    expected !== undefined &&
+    actual !== undefined &&
+    actualSite.sets.some((name) => name[0] === "." && fields.has(name.slice(1)) && expectedSite.sets.includes(name));
+  return { ...pairing, partings: pairing.partings.map((one) => (isBorneOut(one) ? { ...one, isSure: true } : one)) };
+}
+
 /** The values of a failing step on two engines. */
 export class FirstValues {
   readonly evidence: ValueEvidence;
@@ -196,7 +205,10 @@ export class FirstValues {
     const table = this.tables[1];
     const isTraced = table.length > (table.starts[step.failing] as number);
     const last = hasDied && stack.length === 0 && isTraced ? stackAt(table, table.length - 1).slice(0, 1) : [];
-    this.#pairing = withoutRestOfStep(pairSites(this.tables, step.failing), stack[0] ?? last.map(originalPlace)[0]);
+    this.#pairing = withoutRestOfStep(
+      borneOutByViews(pairSites(this.tables, step.failing), fields),
+      stack[0] ?? last.map(originalPlace)[0],
+    );
     const shown = this.#pairing.partings.filter(({ isSure }) => isSure).slice(0, 200);
     this.#shown = shown;
     this.#texts = (["expected", "actual"] as const).map((side, i) =>
@@ -208,7 +220,9 @@ export class FirstValues {
     );
     const paired = evidenceOf(this.#pairing, table, step.failing);
     paired.leads.push(
-      ...stack.slice(0, 1).map((place) => ({ ...place, weight: THROWN, why: "is where the error arose" })),
+      ...stack
+        .slice(0, 1)
+        .map((place) => ({ ...place, weight: THROWN, why: "is first in the stack trace of the error" })),
       ...last.map((site) => leadAt(site, 1, "has the last value before the engine died")),
       ...(hasDied || stack.length > 0
         ? []
