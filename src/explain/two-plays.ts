@@ -57,9 +57,13 @@ const READS: Record<NoiseSource, string> = {
   thread: "runs on another thread, or waits for one",
 };
 
-function sourceOf({ actual: { site, frame, isOnOtherThread }, readsUnordered }: Origin): NoiseSource | undefined {
+function sourceOf({ expected, actual, readsUnordered }: Origin): NoiseSource | undefined {
+  const { site, frame } = actual;
   const noise = site.noise ?? (site.kind === "parameter" ? frame?.from.noise : undefined);
-  return noise ?? (readsUnordered ? "hash-order" : isOnOtherThread ? "thread" : undefined);
+  if (noise) return noise;
+  if (expected.isOnOtherThread || actual.isOnOtherThread) return "thread";
+  // A collection that was read nearby says little where the plays are at two places.
+  return readsUnordered && expected.site.line === actual.site.line ? "hash-order" : undefined;
 }
 
 class Investigation {
