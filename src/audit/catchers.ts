@@ -1,10 +1,10 @@
 // Finds, among a campaign's runs, those that catch the mutants which a suite lets survive.
 import { basename } from "node:path";
-import { allowancesOf } from "../judge/allowances.js";
-import { judge } from "../judge/judge.js";
 import { type Scenario, type Script, unfiled } from "../model/scenario.js";
 import { type Engine, type LiveEngine, lockAsEngine } from "../play/engine.js";
 import { inParallel } from "../play/in-parallel.js";
+import { planOf } from "../play/plan.js";
+import { playAlone } from "../play/play-alone.js";
 import type { Session } from "../play/session.js";
 import type { PossibleMutant } from "./mutant-sites.js";
 import { commandsToNotice } from "./noticing.js";
@@ -46,12 +46,8 @@ export class CatcherSearch {
     // A tolerance needs values, and these pins are digests.
     if ([...this.#session.viewing.rules.values()].some(({ tolerance }) => tolerance.length > 0))
       return commandsToNotice(this.#session, scenario, mutated, this.#engine);
-    const engines = { actual: this.#engine };
     const pinned =
-      this.#pins.get(scenario) ??
-      judge({ scenario, engines, allowances: allowancesOf(this.#session.suite, scenario.id, engines, []) }).then(
-        ({ plays }) => lockAsEngine(plays.actual.rows, []),
-      );
+      this.#pins.get(scenario) ?? playAlone(this.#engine, planOf(scenario)).then(({ rows }) => lockAsEngine(rows, []));
     this.#pins.set(scenario, pinned);
     return commandsToNotice(this.#session, scenario, mutated, await pinned);
   }

@@ -17,10 +17,9 @@ import { comparedEngines, everyEngine, typedEngines } from "../play/engine-choic
 import { KnownReplies } from "../play/known-replies.js";
 import { movesOf, planOf } from "../play/plan.js";
 import { recordingOutcomes } from "../play/plan-edits.js";
-import { playAlone } from "../play/play-alone.js";
 import { ROLES } from "../play/play-together.js";
+import { saveAfter } from "../play/save-after.js";
 import type { Session } from "../play/session.js";
-import { planUpTo } from "../play/stretch.js";
 import type { Dice } from "./dice.js";
 import { type Divergence, divergenceOf } from "./divergence.js";
 
@@ -250,11 +249,7 @@ export class Attempter {
 
   /** What the first engine saves at the end of a script. */
   async saveAfter(script: Script): Promise<Buffer | undefined> {
-    let data: string | undefined;
-    const plan = planUpTo(unfiled(ID, script), movesOf(script), (at) => [{ kind: "save", at, shown: true }]);
-    await playAlone(this.first, plan, (seen) => {
-      if (seen.kind === "save") data = seen.data;
-    });
+    const data = await saveAfter(this.first, unfiled(ID, script), movesOf(script));
     return data === undefined ? undefined : Buffer.from(data, "base64");
   }
 }
